@@ -1,0 +1,1 @@
+"""Learn flames from many cheap simulations and a few good ones."""

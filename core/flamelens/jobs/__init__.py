@@ -1,0 +1,1 @@
+"""The executor, progress and cancelling."""

@@ -1,0 +1,1 @@
+"""CFD and flame files as named arrays."""

@@ -1,0 +1,1 @@
+"""Truth: the RANS solver, chemistry tables and Cantera flames."""

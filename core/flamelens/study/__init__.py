@@ -1,0 +1,1 @@
+"""Parameters, cases, grids, regions and the on-disk format."""

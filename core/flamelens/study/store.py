@@ -1,0 +1,114 @@
+"""A study on disk: `study.json`, and one file a case under `cases/`."""
+
+import hashlib
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from flamelens.errors import FlamelensError
+from flamelens.files import atomic_path
+from flamelens.study.cases import Case, FailedCase, Fidelity, PlannedCase, Split
+from flamelens.study.description import Description
+from flamelens.study.geometry import Design
+from flamelens.study.solution import Solution
+
+FORMAT_VERSION = 1
+MANIFEST = "study.json"
+
+
+@dataclass(frozen=True)
+class _Version:
+    format: int
+
+
+@dataclass(frozen=True)
+class _Manifest(_Version):
+    description: Description
+    cases: tuple[Case, ...]
+    failures: tuple[FailedCase, ...]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Methods that write return the changed study. Fields are read from disk on demand."""
+
+    folder: Path
+    description: Description
+    cases: tuple[Case, ...] = ()
+    failures: tuple[FailedCase, ...] = ()
+
+    @classmethod
+    def open(cls, folder: Path) -> "Study":
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise FlamelensError(
+                f"{folder} is not a study: it has no {MANIFEST}. Make one with `flamelens campaign`."
+            )
+        content = path.read_bytes()
+        try:
+            version = msgspec.json.decode(content, type=_Version).format
+            if version > FORMAT_VERSION:
+                raise FlamelensError(
+                    f"{folder} has format {version}, and this flamelens reads up to {FORMAT_VERSION}. "
+                    "Upgrade flamelens."
+                )
+            manifest = msgspec.json.decode(content, type=_Manifest)
+        except msgspec.DecodeError as error:
+            raise FlamelensError(f"{path} is damaged ({error}). Restore it from a copy.") from error
+        return cls(folder, manifest.description, manifest.cases, manifest.failures)
+
+    def select(self, fidelity: Fidelity, split: Split) -> list[Case]:
+        return [case for case in self.cases if (case.fidelity, case.split) == (fidelity, split)]
+
+    def case_at(self, design: Design, fidelity: Fidelity) -> Case | None:
+        return next((c for c in self.cases if c.fidelity == fidelity and c.design == design), None)
+
+    def solution(self, case: Case) -> Solution:
+        # Deferred: HDF5 is slow to import, and predicting needs no case.
+        from flamelens.study.netcdf import read_solution
+
+        return read_solution(self._path(case))
+
+    def training_digest(self) -> str:
+        """Changes whenever a model trained on this study would."""
+        training = [(c.design, c.fidelity, c.digest) for c in self.cases if c.split == "train"]
+        described = (self.description.parameters, self.description.fields, self.description.geometry)
+        return hashlib.sha256(msgspec.json.encode((described, training), order="sorted")).hexdigest()
+
+    def add(self, planned: PlannedCase, solution: Solution, *, origin: str, cost: float | None) -> "Study":
+        """Stores the case, and forgets any earlier failure of it."""
+        from flamelens.study.netcdf import write_solution
+
+        digest = hashlib.sha256()
+        for _, values in sorted(solution.fields.items()):
+            digest.update(values.astype(np.float32).tobytes())
+        cells = int(solution.grid.fluid.sum())
+        case = Case(**asdict(planned), origin=origin, cost=cost, cells=cells, digest=digest.hexdigest()[:16])
+        write_solution(self._path(case), solution, self.description)
+        others = self._without(planned)
+        return replace(others, cases=tuple(sorted((*others.cases, case), key=lambda c: c.name))).save()
+
+    def add_failure(self, planned: PlannedCase, reason: str) -> "Study":
+        others = self._without(planned)
+        failures = sorted(
+            (*others.failures, FailedCase(**asdict(planned), reason=reason)), key=lambda c: c.name
+        )
+        return replace(others, failures=tuple(failures)).save()
+
+    def save(self) -> "Study":
+        manifest = _Manifest(FORMAT_VERSION, self.description, self.cases, self.failures)
+        with atomic_path(self.folder / MANIFEST) as partial:
+            partial.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
+        return self
+
+    def _without(self, planned: PlannedCase) -> "Study":
+        return replace(
+            self,
+            cases=tuple(case for case in self.cases if case.name != planned.name),
+            failures=tuple(case for case in self.failures if case.name != planned.name),
+        )
+
+    def _path(self, case: PlannedCase) -> Path:
+        return self.folder / "cases" / f"{case.name}.nc"
