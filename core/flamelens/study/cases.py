@@ -20,6 +20,16 @@ class PlannedCase:
 
 
 @dataclass(frozen=True)
+class FieldSummary:
+    """Over the fluid cells of the raster. It spares reading every case for a colour range or a scale."""
+
+    low: float
+    high: float
+    mean: float
+    magnitude: float
+
+
+@dataclass(frozen=True)
 class Case(PlannedCase):
     """A stored case. `origin` says what computed it, `cost` is CPU seconds, `digest` hashes its fields."""
 
@@ -27,6 +37,7 @@ class Case(PlannedCase):
     cost: float | None
     cells: int
     digest: str
+    summary: dict[str, FieldSummary]
 
 
 @dataclass(frozen=True)

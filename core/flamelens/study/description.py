@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -35,12 +36,14 @@ class Parameter(Quantity):
 class Field(Quantity):
     """A predicted field, with its physical bounds.
 
-    With `relative_error`, errors are relative to the local value; otherwise to the field's typical size.
+    `error_scale` is what divides its errors: the local true value, or the training data's mean, or
+    their mean magnitude, which also serves a field whose mean is zero.
     """
 
     lower: float | None = None
     upper: float | None = None
-    relative_error: bool = False
+    error_scale: Literal["local", "mean", "magnitude"] = "magnitude"
+    colours: str = "Viridis"
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,11 @@ INJECTOR = Description(
         Parameter("d_c", "Chamber radius", "mm", low=5.0, high=12.0, default=7.3),
     ),
     fields=(
-        Field("T", "Temperature", "K", lower=0.0, relative_error=True),
-        Field("Y_O2", "Oxygen mass fraction", "", lower=0.0, upper=1.0),
-        Field("Z", "Mixture fraction", "", lower=0.0, upper=1.0),
-        Field("u", "Axial velocity", "m/s"),
-        Field("u_RMS", "Velocity fluctuation", "m/s", lower=0.0),
+        Field("T", "Temperature", "K", lower=0.0, error_scale="local", colours="Inferno"),
+        Field("Y_O2", "Oxygen mass fraction", "", lower=0.0, upper=1.0, error_scale="mean"),
+        Field("Z", "Mixture fraction", "", lower=0.0, upper=1.0, error_scale="mean", colours="Cividis"),
+        Field("u", "Axial velocity", "m/s", error_scale="mean"),
+        Field("u_RMS", "Velocity fluctuation", "m/s", lower=0.0, error_scale="mean", colours="Plasma"),
     ),
     extras=(
         Quantity("rho", "Density", "kg/m^3"),

@@ -9,9 +9,10 @@ import numpy as np
 
 from flamelens.errors import FlamelensError
 from flamelens.files import atomic_path
-from flamelens.study.cases import Case, FailedCase, Fidelity, PlannedCase, Split
+from flamelens.study.cases import Case, FailedCase, Fidelity, FieldSummary, PlannedCase, Split
 from flamelens.study.description import Description
 from flamelens.study.geometry import Design
+from flamelens.study.resampling import raster, resample
 from flamelens.study.solution import Solution
 
 FORMAT_VERSION = 1
@@ -84,8 +85,14 @@ class Study:
         digest = hashlib.sha256()
         for _, values in sorted(solution.fields.items()):
             digest.update(values.astype(np.float32).tobytes())
-        cells = int(solution.grid.fluid.sum())
-        case = Case(**asdict(planned), origin=origin, cost=cost, cells=cells, digest=digest.hexdigest()[:16])
+        case = Case(
+            **asdict(planned),
+            origin=origin,
+            cost=cost,
+            cells=int(solution.grid.fluid.sum()),
+            digest=digest.hexdigest()[:16],
+            summary=self._summarise(planned.design, solution),
+        )
         write_solution(self._path(case), solution, self.description)
         others = self._without(planned)
         return replace(others, cases=tuple(sorted((*others.cases, case), key=lambda c: c.name))).save()
@@ -102,6 +109,15 @@ class Study:
         with atomic_path(self.folder / MANIFEST) as partial:
             partial.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
         return self
+
+    def _summarise(self, design: Design, solution: Solution) -> dict[str, FieldSummary]:
+        cells = raster(self.description.geometry, design)
+        summary = {}
+        for field in self.description.fields:
+            values = resample(solution.fields[field.name], solution.grid, cells)[cells.fluid]
+            figures = (values.min(), values.max(), values.mean(), np.abs(values).mean())
+            summary[field.name] = FieldSummary(*(float(f"{figure:.6g}") for figure in figures))
+        return summary
 
     def _without(self, planned: PlannedCase) -> "Study":
         return replace(

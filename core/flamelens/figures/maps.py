@@ -1,0 +1,226 @@
+"""Field maps. Plotly owns the axes and colour bars; the pixels travel apart, so that they repaint fast."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import contourpy
+import numpy as np
+from plotly.colors import get_colorscale, sample_colorscale
+
+from flamelens.arrays import Floats
+from flamelens.figures.style import GREY, as_text
+from flamelens.study.description import Isoline
+from flamelens.study.geometry import BlockGeometry
+from flamelens.study.solution import Grid
+
+_LEVELS = 65_534
+_MARGIN = {"l": 46, "r": 76, "t": 20, "b": 38, "autoexpand": False}
+_TITLE_HEIGHT = 21
+
+
+@dataclass(frozen=True)
+class Colours:
+    scale: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Map:
+    """One field to show. Without `values`, its place holds the text `missing`."""
+
+    title: str
+    label: str
+    unit: str
+    colours: Colours
+    grid: Grid | None = None
+    values: Floats | None = None
+    lines: Sequence[Floats] = ()
+    missing: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A map as a painter takes it: a cell's value is `offset + step * level`, and level 0 is solid."""
+
+    axes: int
+    mirrored: bool
+    label: str
+    unit: str
+    x_faces: Floats
+    y_faces: Floats
+    levels: np.ndarray
+    offset: float
+    step: float
+    colour_range: tuple[float, float]
+    palette: np.ndarray
+    lines: Sequence[Floats]
+
+
+@dataclass(frozen=True)
+class MapSheet:
+    figure: dict[str, Any]
+    pictures: Sequence[Picture]
+
+
+def trace_isolines(grid: Grid, fields: Mapping[str, Floats], isolines: Sequence[Isoline]) -> list[Floats]:
+    """For each isoline, its points of shape (n, 2), with NaN between its pieces."""
+    lines = []
+    for isoline in isolines:
+        values = np.ma.masked_invalid(fields[isoline.field].T)
+        generator = contourpy.contour_generator(grid.x, grid.y, values, line_type="ChunkCombinedNan")
+        ((points,),) = generator.lines(isoline.level)
+        lines.append(np.empty((0, 2), np.float32) if points is None else np.asarray(points, np.float32))
+    return lines
+
+
+def stacked_maps(maps: Sequence[Map], geometry: BlockGeometry, *, height: int) -> MapSheet:
+    """Maps one above the other, zooming together."""
+    gap = _TITLE_HEIGHT / (height - _MARGIN["t"] - _MARGIN["b"])
+    pitch = (1 + gap) / len(maps)
+    figure = _empty_figure(geometry, height)
+    pictures = []
+    for index, shown in enumerate(maps):
+        top = 1 - index * pitch
+        band = (max(0.0, top - pitch + gap), top)
+        _add_axes(figure, geometry, index + 1, band, geometry.y.extent, lowest=index == len(maps) - 1)
+        _add_label(figure, shown.title, x=0, y=top, xanchor="left", yanchor="bottom")
+        pictures += _add_map(figure, shown, index + 1, band, mirrored=False)
+    return MapSheet(figure, pictures)
+
+
+def split_map(above: Map, below: Map, geometry: BlockGeometry, *, height: int) -> MapSheet:
+    """One map above the axis and another mirrored below it."""
+    figure = _empty_figure(geometry, height)
+    radius = geometry.y.extent[1]
+    _add_axes(figure, geometry, 1, (0, 1), (-radius, radius), lowest=True)
+    _add_label(
+        figure, f"Above: {above.title}. Below: {below.title}.", x=0, y=1, xanchor="left", yanchor="bottom"
+    )
+    upper = _add_map(figure, above, 1, (0.52, 1), mirrored=False)
+    return MapSheet(figure, upper + _add_map(figure, below, 1, (0, 0.48), mirrored=True))
+
+
+def _empty_figure(geometry: BlockGeometry, height: int) -> dict[str, Any]:
+    coordinates = [{"name": axis.name, "unit": axis.unit} for axis in (geometry.x, geometry.y)]
+    layout = {
+        "height": height,
+        "margin": _MARGIN,
+        "annotations": [],
+        "showlegend": False,
+        "hovermode": False,
+        "meta": {"coordinates": coordinates},
+    }
+    return {"data": [], "layout": layout}
+
+
+def _add_axes(
+    figure: dict[str, Any],
+    geometry: BlockGeometry,
+    number: int,
+    band: tuple[float, float],
+    y_range: tuple[float, float],
+    *,
+    lowest: bool,
+) -> None:
+    suffix = _suffix(number)
+    for letter, axis, span, across in (
+        ("x", geometry.x, geometry.x.extent, "y"),
+        ("y", geometry.y, y_range, "x"),
+    ):
+        labelled = lowest or letter == "y"
+        figure["layout"][f"{letter}axis{suffix}"] = {
+            "domain": band if letter == "y" else (0, 1),
+            "anchor": across + suffix,
+            "range": span,
+            "matches": letter if suffix else None,
+            "title": {
+                "text": as_text(f"{axis.name} [{axis.unit}]") if labelled else "",
+                "font": {"size": 12},
+            },
+            "showticklabels": labelled,
+            "tickfont": {"size": 11},
+            "showgrid": False,
+            "zeroline": False,
+            "automargin": False,
+        }
+
+
+def _add_label(figure: dict[str, Any], text: str, **placement: Any) -> None:
+    label = {"text": as_text(text), "xref": "paper", "yref": "paper", "showarrow": False}
+    figure["layout"]["annotations"].append(label | placement)
+
+
+def _add_map(
+    figure: dict[str, Any], shown: Map, axes: int, band: tuple[float, float], *, mirrored: bool
+) -> list[Picture]:
+    colours, middle = shown.colours, sum(band) / 2
+    colour_bar = {
+        "x": 1.005,
+        "y": middle,
+        "len": band[1] - band[0],
+        "thickness": 10,
+        "xpad": 4,
+        "ypad": 0,
+        "outlinewidth": 0,
+        "nticks": 4,
+        "tickfont": {"size": 11},
+        "exponentformat": "none",
+    }
+    marker = {
+        "color": [colours.low],
+        "colorscale": _colour_scale(colours.scale),
+        "cmin": colours.low,
+        "cmax": colours.high,
+        "colorbar": colour_bar,
+    }
+    suffix = _suffix(axes)
+    # A trace without points, which brings the axes and the colour bar into being.
+    figure["data"].append(
+        {
+            "x": [None],
+            "y": [None],
+            "mode": "markers",
+            "marker": marker,
+            "xaxis": "x" + suffix,
+            "yaxis": "y" + suffix,
+        }
+    )
+    if shown.grid is None or shown.values is None:
+        _add_label(figure, shown.missing, x=0.5, y=middle, yanchor="middle", font={"color": GREY})
+        return []
+    low, high = float(np.nanmin(shown.values)), float(np.nanmax(shown.values))
+    step = (high - low) / _LEVELS or 1.0
+    picture = Picture(
+        axes=axes,
+        mirrored=mirrored,
+        label=shown.label,
+        unit=shown.unit,
+        x_faces=shown.grid.x_faces.astype(np.float32),
+        y_faces=shown.grid.y_faces.astype(np.float32),
+        levels=np.fmax((shown.values - low) / step + 1.5, 0).astype(np.uint16),
+        offset=low - step,
+        step=step,
+        colour_range=(colours.low, colours.high),
+        palette=_palette(colours.scale),
+        lines=shown.lines,
+    )
+    return [picture]
+
+
+def _suffix(number: int) -> str:
+    return str(number) if number > 1 else ""
+
+
+@cache
+def _colour_scale(name: str) -> list[list[Any]]:
+    return get_colorscale(name)
+
+
+@cache
+def _palette(name: str) -> np.ndarray:
+    """(256, 4) bytes of RGBA."""
+    rgb = np.array(sample_colorscale(name, 256, colortype="tuple"))
+    return np.column_stack([rgb * 255, np.full(256, 255)]).round().astype(np.uint8)

@@ -1,0 +1,77 @@
+// Paints a picture (figures/maps.py) on a canvas, at the screen's resolution.
+const SOLID = 0xffa09a96; // grey, as little-endian RGBA
+const DASHES = [[], [6, 4], [2, 3]];
+
+// The cell that holds `at`, and the neighbour to blend with. `cell` is -1 outside the grid.
+function locate(faces, at) {
+  const count = faces.length - 1;
+  if (!(at >= faces[0] && at <= faces[count])) return { cell: -1 };
+  let [cell, end] = [0, count];
+  while (end - cell > 1) {
+    const middle = (cell + end) >> 1;
+    if (faces[middle] <= at) cell = middle;
+    else end = middle;
+  }
+  const centre = (index) => (faces[index] + faces[index + 1]) / 2;
+  const other = Math.min(count - 1, Math.max(0, at < centre(cell) ? cell - 1 : cell + 1));
+  return { cell, other, weight: other === cell ? 0 : (at - centre(cell)) / (centre(other) - centre(cell)) };
+}
+
+// Level 0 marks a solid. Beside one, the cell's own level stands in for it.
+function levelAt(levels, rows, x, y) {
+  if (x.cell < 0 || y.cell < 0) return 0;
+  const own = levels[x.cell * rows + y.cell];
+  if (!own) return 0;
+  const above = levels[x.cell * rows + y.other] || own;
+  const beside = levels[x.other * rows + y.cell] || own;
+  const diagonal = levels[x.other * rows + y.other] || beside;
+  const near = own + (above - own) * y.weight;
+  return near + (beside + (diagonal - beside) * y.weight - near) * x.weight;
+}
+
+export function valueAt({ levels, x_faces, y_faces, offset, step }, x, y) {
+  const level = levelAt(levels, y_faces.length - 1, locate(x_faces, x), locate(y_faces, y));
+  return level ? offset + step * level : NaN;
+}
+
+export function paint(context, picture, box, ratio) {
+  const [left, top, width, height] = [box.left, box.top, box.width, box.height].map((px) => Math.round(px * ratio));
+  if (width <= 0 || height <= 0) return;
+  const { levels, x_faces, y_faces, offset, step, colour_range: [low, high] } = picture;
+  const sign = picture.mirrored ? -1 : 1;
+  const [dx, dy] = [(box.x[1] - box.x[0]) / width, (box.y[1] - box.y[0]) / height];
+  // A mirrored picture goes on last, and only below the axis.
+  const first = picture.mirrored ? Math.min(height, Math.max(0, Math.round(box.y[1] / dy))) : 0;
+  if (first === height) return;
+
+  const palette = new Uint32Array(picture.palette.buffer, picture.palette.byteOffset, 256);
+  const [scale, shift] = [(255 * step) / (high - low), (255 * (offset - low)) / (high - low) + 0.5];
+  const columns = Array.from({ length: width }, (_, i) => locate(x_faces, box.x[0] + (i + 0.5) * dx));
+  const image = context.createImageData(width, height - first);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let j = first, pixel = 0; j < height; j++) {
+    const row = locate(y_faces, sign * (box.y[1] - (j + 0.5) * dy));
+    for (let i = 0; i < width; i++) {
+      const level = levelAt(levels, y_faces.length - 1, columns[i], row);
+      pixels[pixel++] = level ? palette[Math.min(255, Math.max(0, level * scale + shift)) | 0] : SOLID;
+    }
+  }
+  context.putImageData(image, left, top + first);
+
+  context.save();
+  context.clip(new Path2D(`M${left} ${top + first}h${width}v${height - first}h${-width}z`));
+  picture.lines.forEach((points, index) => {
+    context.beginPath();
+    for (let k = 0, drawing = false; k < points.length; k += 2) {
+      const [x, y] = [left + (points[k] - box.x[0]) / dx, top + (box.y[1] - sign * points[k + 1]) / dy];
+      context[drawing ? "lineTo" : "moveTo"](x, y);
+      drawing = !Number.isNaN(x);
+    }
+    context.setLineDash(DASHES[index % DASHES.length].map((px) => px * ratio));
+    // A dark edge keeps a white line visible on any colour.
+    for (const [strokeStyle, px] of [["#0007", 2.4], ["#fff", 1.1]]) {
+      Object.assign(context, { strokeStyle, lineWidth: px * ratio }).stroke();
+    }
+  });
+  context.restore();
+}

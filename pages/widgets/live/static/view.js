@@ -1,0 +1,127 @@
+// Sliders and panels. One request is in flight at a time, and the newest values win.
+import { element } from "./dom.js";
+import { Panel } from "./panel.js";
+
+const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, float32: Float32Array };
+// A rerun of the page competes with the frame, so it waits until the hand has rested.
+const REST_MS = 200;
+const views = new WeakMap();
+
+function decode(buffer) {
+  const length = new DataView(buffer).getUint32(0, true);
+  const header = new TextDecoder().decode(new Uint8Array(buffer, 8, length));
+  return JSON.parse(header, (_, item) =>
+    item?.dtype ? new ARRAYS[item.dtype](buffer, 8 + length + item.offset, item.length) : item,
+  );
+}
+
+function reading(slider, value) {
+  if (slider.stops.length) return slider.stops[Math.round(value)];
+  return `${value.toFixed(Math.max(0, Math.ceil(-Math.log10(slider.step))))} ${slider.unit}`.trim();
+}
+
+class View {
+  constructor(parent) {
+    this.root = element("div", parent, { className: "live" });
+    this.controls = element("div", this.root, { className: "sliders" });
+    this.problem = element("div", this.root, { className: "problem", role: "alert" });
+    this.grid = element("div", this.root, { className: "panels" });
+    this.panels = {};
+    this.move = 0;
+  }
+
+  update(component) {
+    this.component = component;
+    const { sliders, rows, move } = component.data;
+    const controls = JSON.stringify(sliders.map(({ value, ...rest }) => rest));
+    const rebuilt = controls !== this.builtControls;
+    if (rebuilt) this.buildSliders(sliders);
+    if (JSON.stringify(rows) !== this.builtRows) this.buildPanels(rows);
+    this.builtControls = controls;
+    this.builtRows = JSON.stringify(rows);
+    // The page's values count only once it has heard of the latest move.
+    if (rebuilt || move >= this.move) {
+      this.move = move;
+      for (const slider of sliders) this.setters[slider.name](slider.value);
+    }
+    this.refresh();
+  }
+
+  buildSliders(sliders) {
+    this.controls.replaceChildren();
+    this.values = {};
+    this.setters = {};
+    for (const slider of sliders) {
+      const label = element("label", this.controls, { textContent: slider.label });
+      const output = element("output", label);
+      const { low: min, high: max, step, name } = slider;
+      const input = element("input", label, { type: "range", min, max, step, name, ariaLabel: slider.label });
+      this.setters[name] = (value) => {
+        input.value = this.values[name] = value;
+        output.textContent = input.ariaValueText = reading(slider, value);
+      };
+      input.oninput = () => {
+        clearTimeout(this.resting);
+        this.move += 1;
+        this.setters[name](input.valueAsNumber);
+        this.refresh();
+      };
+      // A drag that ends where it began fires no change event.
+      input.onchange = input.onpointerup = () => {
+        clearTimeout(this.resting);
+        this.resting = setTimeout(() => this.release(), REST_MS);
+      };
+    }
+  }
+
+  release() {
+    this.component.setTriggerValue("released", { move: this.move, values: { ...this.values } });
+  }
+
+  buildPanels(rows) {
+    this.closePanels();
+    const click = (data) => this.component.data.clickable && this.component.setTriggerValue("clicked", data);
+    for (const names of rows) {
+      const row = element("div", this.grid, { className: "row" });
+      for (const name of names) this.panels[name] = new Panel(row, name, click);
+    }
+  }
+
+  closePanels() {
+    Object.values(this.panels).forEach((panel) => panel.close());
+    this.panels = {};
+    this.grid.replaceChildren();
+  }
+
+  async refresh() {
+    this.stale = true;
+    if (this.root.ariaBusy === "true") return;
+    this.root.ariaBusy = "true";
+    while (this.stale) {
+      this.stale = false;
+      try {
+        const response = await fetch(`${this.component.data.url}?${new URLSearchParams(this.values)}`);
+        if (!response.ok) throw new Error(await response.text());
+        const frame = decode(await response.arrayBuffer());
+        for (const [name, panel] of Object.entries(this.panels)) panel.show(frame[name] ?? { text: "" });
+        this.problem.textContent = "";
+      } catch (error) {
+        this.problem.textContent = `The pictures below are out of date. ${error.message}`;
+      }
+    }
+    this.root.ariaBusy = "false";
+  }
+}
+
+export function render(component) {
+  const parent = component.parentElement;
+  if (!views.has(parent)) views.set(parent, new View(parent));
+  const view = views.get(parent);
+  view.update(component);
+  return () => {
+    clearTimeout(view.resting);
+    view.closePanels();
+    view.root.remove();
+    views.delete(parent);
+  };
+}
