@@ -1,0 +1,1 @@
+"""Errors of a manifold, sparse samples of flames, and PC transport."""

@@ -1,0 +1,1 @@
+"""The tied linear Bayesian autoencoder."""

@@ -1,0 +1,1 @@
+"""Fitting the autoencoder, transferring it, and choosing how much to transfer."""

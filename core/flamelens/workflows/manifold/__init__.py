@@ -1,0 +1,1 @@
+"""Solving flames, and learning a manifold from them."""

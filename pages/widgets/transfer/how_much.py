@@ -1,0 +1,42 @@
+"""How much of the source should be transferred?"""
+
+import streamlit as st
+
+from flamelens.figures.manifold.beta import error_curve
+from flamelens.figures.manifold.modes import variance_map, variance_range
+from flamelens.figures.manifold.reconstruction import profile
+from flamelens.trainers.manifold.settings import BETA_GRID, FINE_BETA_GRID
+from pages.widgets.live import Frame
+from pages.widgets.transfer.controls import View, automatic_button, beta_view, pick_flame, pick_scalar
+from pages.widgets.transfer.waiting import ensure_job
+
+
+def show(view: View) -> None:
+    trial, method = view.trial, view.method
+    figures = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scalar, flame = pick_scalar(view), pick_flame(view)
+        automatic_button()
+        st.caption("Each β is a real fit, scored on the whole target. The automatic β never sees that score.")
+    with figures, st.spinner("Fitting at every β"):
+        curve, automatic, baselines = trial.curve(method), trial.auto_beta(method), trial.baselines
+        trial.auto_beta(method.rival)
+    limits = variance_range([view.model(beta) for beta in BETA_GRID[1:]])
+
+    def draw(beta: float) -> Frame:
+        error = trial.error_at(beta, method)
+        return {
+            "score": f"NRMSE {error:.4f} at β = {beta:.2g}. "
+            f"No transfer leaves {baselines.no_transfer / error:.1f} times as much, "
+            f"source PCA {baselines.source_pca / error:.2f} times. "
+            f"Automatic β = {automatic:.2g} gives {trial.error_at(automatic, method):.4f}; "
+            f"the best in hindsight, {curve.best_beta:.2g}, gives {curve.best_error:.4f}.",
+            "maps": error_curve(trial, method, beta),
+            "variances": variance_map(trial.scaling.names, view.model(beta), limits),
+            "profile": profile(trial, flame, scalar, view.model(beta), view.style),
+        }
+
+    with figures:
+        beta_view("how-much", view, draw, [["score"], ["maps", "variances", "profile"]])
+    # The slider has stops between the curve's. Fitting them ahead keeps a first drag smooth.
+    ensure_job("slider", view, lambda progress: trial.curve(method, FINE_BETA_GRID, progress))
