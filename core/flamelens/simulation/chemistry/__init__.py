@@ -1,0 +1,1 @@
+"""Chemistry tables: gas properties against mixture fraction, its variance and heat loss."""

@@ -1,0 +1,1 @@
+"""Steady axisymmetric RANS with tabulated chemistry, in SI units."""
