@@ -1,3 +1,102 @@
+"""Commands that run the RANS solver."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from flamelens.cli.terminal import Scheduler, Settings, Workers, note, parse_settings, progress_bar
+from flamelens.errors import FlamelensError
+from flamelens.study.cases import Fidelity
+
 commands = typer.Typer()
+
+
+def _count(meaning: str) -> typer.models.OptionInfo:
+    return typer.Option(min=0, metavar="N", help=meaning)
+
+
+@commands.command()
+def solve(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .vtu file.")],
+    settings: Settings = None,
+    fidelity: Annotated[Fidelity, typer.Option(help="The coarse or the fine set-up.")] = "high",
+) -> None:
+    """Solve the injector at one design, by steady RANS."""
+    from flamelens.study.injector import INJECTOR
+    from flamelens.workflows.export import check_output, write_fields
+
+    design = INJECTOR.design(parse_settings(settings))
+    check_output(output)
+
+    from rich.console import Console
+
+    from flamelens.workflows.solve import solve
+
+    with Console(stderr=True).status("Preparing the solver") as status:
+        solution = solve(
+            design,
+            fidelity,
+            monitor=lambda step, residuals: status.update(
+                f"Iteration {step}, largest residual {max(residuals.values()):.1e}"
+            ),
+        )
+    write_fields(output, solution, INJECTOR)
+    for parameter in INJECTOR.outside_range(design):
+        note(f"Note: {parameter.name} is outside the tested range, {parameter.low:g} to {parameter.high:g}.")
+    note(f"Converged in {solution.iterations[-1]} iterations. Wrote {output}. {INJECTOR.truth}")
+
+
+@commands.command()
+def campaign(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="STUDY", help="The study's folder.")],
+    low: Annotated[int | None, _count("LF training designs. Default: 76.")] = None,
+    high: Annotated[int | None, _count("HF training designs. Default: 12.")] = None,
+    test: Annotated[int | None, _count("HF test designs. Default: 7.")] = None,
+    low_test: Annotated[int | None, _count("LF test designs. Default: 16 to every 7 of --test.")] = None,
+    further: Annotated[int | None, _count("Further HF test designs. Default: 0.")] = None,
+    seed: Annotated[int | None, _count("Seed of all but the further designs. Default: 0.")] = None,
+    further_seed: Annotated[int | None, _count("Seed of the further designs. Default: 0.")] = None,
+    add: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add this CSV's designs: one column a parameter.")
+    ] = None,
+    settings: Settings = None,
+    fidelity: Annotated[Fidelity | None, typer.Option(help="Of added designs. Default: high.")] = None,
+    split: Annotated[
+        Literal["train", "test"] | None, typer.Option(help="Of added designs. Default: train.")
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Sample, solve and store a study of the injector. Run it again to finish an interrupted one.
+
+    With --add or --set, solve chosen designs into an existing study instead.
+    """
+    from flamelens.workflows.campaign import Sampling, add_designs, read_designs, run_campaign
+
+    options = {"low": low, "high": high, "test": test, "low_test": low_test, "further": further}
+    options |= {"seed": seed, "further_seed": further_seed}
+    given = {name: value for name, value in options.items() if value is not None}
+    designs = (read_designs(add) if add else []) + ([parse_settings(settings)] if settings else [])
+    if designs and given:
+        raise FlamelensError("--add and --set choose designs, so they take no counts or seeds.")
+    if not designs and (fidelity or split):
+        raise FlamelensError("--fidelity and --split describe added designs. Give --add or --set too.")
+    with progress_bar("Solving") as progress:
+        if designs:
+            study = add_designs(
+                output,
+                designs,
+                fidelity=fidelity or "high",
+                split=split or "train",
+                workers=workers,
+                scheduler=scheduler,
+                progress=progress,
+            )
+        else:
+            sampling = Sampling(**given) if given else None
+            study = run_campaign(output, sampling, workers=workers, scheduler=scheduler, progress=progress)
+    note(f"{output} holds {len(study.cases)} cases. Fit its models with `flamelens train {output}`.")
+    if study.failures:
+        reasons = "".join(f"\n  {case.name}: {case.reason}" for case in study.failures)
+        raise FlamelensError(f"These cases failed, and are recorded in the study without fields:{reasons}")

@@ -5,37 +5,51 @@ from pathlib import Path
 import h5netcdf
 import numpy as np
 
+from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.files import atomic_path
 from flamelens.study.description import Description
 from flamelens.study.solution import Grid, Solution
 
+DROPPED_BITS = 10  # of float32's 23: values move by at most 6.1e-5 of themselves, and files halve
+PACKING = {"compression": "gzip", "compression_opts": 9, "shuffle": True}
+
 
 def write_solution(path: Path, solution: Solution, description: Description) -> None:
     grid, geometry = solution.grid, description.geometry
-    with atomic_path(path) as partial, h5netcdf.File(partial, "w") as file:
+    with atomic_path(path) as partial, h5netcdf.File(partial, "w", libver="v110", track_order=False) as file:
         nx, ny = grid.fluid.shape
         steps = len(solution.iterations)
         file.dimensions = {"x": nx, "y": ny, "x_face": nx + 1, "y_face": ny + 1, "step": steps or None}
         file.create_variable("x_face", ("x_face",), data=grid.x_faces).attrs["units"] = geometry.x.unit
         file.create_variable("y_face", ("y_face",), data=grid.y_faces).attrs["units"] = geometry.y.unit
         file.create_variable("step", ("step",), data=np.array(solution.iterations, dtype=np.int32))
-        for dimensions, arrays in ((("x", "y"), solution.fields), (("x",), solution.profiles)):
-            for name, values in arrays.items():
-                variable = file.create_variable(
-                    name, dimensions, data=values.astype(np.float32), compression="gzip", shuffle=True
-                )
-                variable.attrs["units"] = description.quantity(name).unit
+        # With x running fastest, neighbours in the file are most alike and compress best.
+        for name, values in solution.fields.items():
+            field = file.create_variable(
+                name, ("y", "x"), data=_rounded(values.T), chunks=(ny, nx), **PACKING
+            )
+            field.attrs["units"] = description.quantity(name).unit
+        for name, values in solution.profiles.items():
+            profile = file.create_variable(name, ("x",), data=values.astype(np.float32))
+            profile.attrs["units"] = description.quantity(name).unit
         file.attrs.update(solution.scalars)
         residuals = file.create_group("residuals")
         for name, values in solution.residuals.items():
             residuals.create_variable(name, ("step",), data=values.astype(np.float32))
 
 
+def _rounded(values: Floats) -> Floats:
+    """Single precision with its last bits zeroed, which compresses far better."""
+    bits = values.astype(np.float32).view(np.uint32)
+    rounded = ((bits + (1 << DROPPED_BITS - 1)) >> DROPPED_BITS << DROPPED_BITS).view(np.float32)
+    return np.where(np.isfinite(values), rounded, np.float32(np.nan))
+
+
 def read_solution(path: Path) -> Solution:
     try:
         with h5netcdf.File(path, "r") as file:
-            arrays = {name: variable[...] for name, variable in file.variables.items()}
+            arrays = {name: _as_xy(variable) for name, variable in file.variables.items()}
             residuals = {name: variable[...] for name, variable in file["residuals"].variables.items()}
             scalars = {name: float(value) for name, value in file.attrs.items()}
         x_faces, y_faces, iterations = arrays.pop("x_face"), arrays.pop("y_face"), arrays.pop("step")
@@ -50,3 +64,8 @@ def read_solution(path: Path) -> Solution:
         iterations=tuple(iterations.tolist()),
         residuals=residuals,
     )
+
+
+def _as_xy(variable: h5netcdf.Variable) -> np.ndarray:
+    """The values with x as their first axis, whichever way the file orders them."""
+    return variable[...].T.copy() if variable.dimensions[0] == "y" else variable[...]
