@@ -98,7 +98,7 @@ def test_flames_are_spread_without_repeats():
 
 
 def test_pc_terms_balance_the_flames_own_transport_equation():
-    """Integrated through a steady flame, diffusion drops out: the source equals the mass flux times the change."""
+    """Through a whole steady flame diffusion drops out: the source is the mass flux times the change."""
     flame = read_flame(flame_folder("methane", 300) / "phi_1.0.csv.xz")
     mechanism, scaling = load_mechanism("gri30.yaml"), Scaling.of([flame])
     weights = np.zeros((len(scaling.names), 1))

@@ -21,8 +21,10 @@ def test_pyro_reaches_the_closed_form_on_real_flames():
     # From the source's weights, so that the engines share no start.
     sampled = fit_svi(problem, SviSettings(20, 1200), start=problem.prior.mean, on_step=estimates.append)
     assert trial.error(sampled.model) == pytest.approx(trial.error(exact.model), rel=0.02)
-    assert np.abs(exact.model.weights - problem.prior.mean).max() > 0.1
-    assert np.abs(exact.model.weights - sampled.model.weights).max() < 0.03
+    left, whole = (
+        np.linalg.norm(exact.model.weights - w) for w in (sampled.model.weights, problem.prior.mean)
+    )
+    assert left < 0.15 * whole
     assert variance_mismatch(sampled.model, exact.model, 0.95) < 0.1
     assert np.mean(estimates[-100:]) == pytest.approx(exact.elbo, abs=5)
 

@@ -1,0 +1,61 @@
+"""Frames a second on the Transfer page while beta is dragged, in Chromium.
+
+    python -m benchmarks.manifold_drag
+
+A frame counts when the browser paints after the plotted beta has changed. The drag crosses 53 stops in 3 s,
+so about 17 is the most there can be.
+"""
+
+import sys
+import time
+
+from flamelens.simulation.fuels import FUELS
+from tests import serving
+
+SECONDS = 3.0
+COUNT_FRAMES = """() => {
+    const plot = document.querySelector('.maps .plot');
+    let shown = plot.layout.shapes[0].x0;
+    window.painted = 0;
+    const look = () => {
+        window.painted += plot.layout.shapes[0].x0 != shown;
+        shown = plot.layout.shapes[0].x0;
+        requestAnimationFrame(look);
+    };
+    look();
+}"""
+
+
+def frames_a_second(page):
+    box = page.locator("input[name=beta]").bounding_box()
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + 0.1 * box["width"], y)
+    page.mouse.down()
+    serving.settle(page)
+    page.evaluate(COUNT_FRAMES)
+    start = time.monotonic()
+    while (elapsed := time.monotonic() - start) < SECONDS:
+        page.mouse.move(box["x"] + (0.1 + 0.8 * elapsed / SECONDS) * box["width"], y)
+        time.sleep(0.004)
+    return page.evaluate("painted") / elapsed
+
+
+def main():
+    with (
+        serving.server([sys.executable, "-m", "streamlit", "run", "app.py"]) as url,
+        serving.chromium() as browser,
+    ):
+        for fuel in FUELS:
+            with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+                start = time.monotonic()
+                page.goto(f"{url}/transfer?fuel={fuel.capitalize()}")
+                page.locator(".maps .main-svg").first.wait_for(timeout=120_000)
+                opened = time.monotonic() - start
+                page.wait_for_timeout(3000)  # a visitor's first look, while the last stops are fitted
+                print(
+                    f"{fuel}: first drawn after {opened:.1f} s; {frames_a_second(page):.1f} frames a second"
+                )
+
+
+if __name__ == "__main__":
+    main()
