@@ -4,20 +4,23 @@ import streamlit as st
 
 from flamelens.errors import FlamelensError
 from pages.widgets.live import ROUTES
+from pages.widgets.text import plain_error
 
 
 def main() -> None:
-    st.set_page_config(page_title="flamelens", page_icon=":material/local_fire_department:", layout="wide")
+    st.set_page_config(page_title="flamelens", page_icon="🔥", layout="wide")
+    st.html("<style>.stMainBlockContainer { padding-inline: 2rem }</style>")
     pages = [
         st.Page("pages/explore.py", title="Explore", icon=":material/local_fire_department:", default=True),
         st.Page("pages/errors.py", title="Errors", icon=":material/bar_chart:"),
+        st.Page("pages/three_d.py", title="3D", icon=":material/view_in_ar:", url_path="3d"),
+        st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
         st.Page("pages/transfer.py", title="Transfer", icon=":material/move_down:"),
     ]
     try:
         st.navigation(pages, position="top").run()
     except FlamelensError as error:
-        st.error("This page cannot be shown.")
-        st.text(str(error))
+        plain_error("This page cannot be shown.", error)
 
 
 app = st.App(main, routes=ROUTES)

@@ -1,3 +1,83 @@
+"""Commands around a study's models."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json
+from flamelens.paths import BUNDLED_STUDY
+
 commands = typer.Typer()
+
+StudyFolder = Annotated[
+    Path,
+    typer.Argument(
+        metavar="[STUDY]", help="A study's folder. Default: the bundled injector.", show_default=False
+    ),
+]
+
+
+@commands.command()
+def serve(
+    study: StudyFolder = BUNDLED_STUDY,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on. Default: this machine only.")
+    ] = None,
+) -> None:
+    """Open the dashboard."""
+    from flamelens.workflows.dashboard import dashboard_launch
+
+    launch = dashboard_launch(study, port=port, host=host)
+    # Becoming the server, rather than its parent, means that stopping this command stops it.
+    os.execve(launch.command[0], launch.command, launch.environment)
+
+
+@commands.command()
+def predict(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .vtu file.")],
+    study: StudyFolder = BUNDLED_STUDY,
+    settings: Settings = None,
+    model: Annotated[
+        str, typer.Option(help="kriging, kriging-high, kriging-low, unet or unet-low.")
+    ] = "kriging",
+) -> None:
+    """Predict the fields at one design, with their standard deviations."""
+    from flamelens.study.store import Study
+    from flamelens.workflows.export import write_fields
+    from flamelens.workflows.predict import predict
+
+    opened = Study.open(study)
+    with warnings.catch_warnings(record=True) as caught:
+        prediction = predict(opened, parse_settings(settings), model=model)
+    for warning in caught:
+        note(f"Warning: {warning.message}")
+    write_fields(output, prediction, opened.description)
+    note(f"Wrote {output}")
+
+
+@commands.command()
+def evaluate(
+    study: StudyFolder = BUNDLED_STUDY,
+    group: Annotated[str | None, typer.Option(help="The set of test cases. Default: the largest.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Held-out errors by model and field; with --json, by region and case too."""
+    from flamelens.study.store import Study
+    from flamelens.workflows.evaluate import evaluate
+
+    evaluation = evaluate(Study.open(study), group=group)
+    if as_json:
+        print_json(evaluation.document())
+        return
+    cases = evaluation.cases
+    for title, column in (("Mean error", "error"), ("Coverage of the 90 % interval", "coverage")):
+        table = evaluation.overall(column).rename_axis(index=None, columns=None)
+        print(
+            f"{title} [%] on {len(cases)} cases ({cases[0].group})\n{table.to_string(float_format='%.2f')}\n"
+        )

@@ -24,16 +24,16 @@ Scheduler = Annotated[
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes. Default: one a core.")]
 
 
-def parse_settings(settings: list[str] | None) -> dict[str, float]:
+def parse_settings(settings: list[str] | None, *, option: str = "--set") -> dict[str, float]:
     values: dict[str, float] = {}
     for setting in settings or []:
         name, _, text = (part.strip() for part in setting.partition("="))
         if name in values:
-            raise FlamelensError(f"--set gives {name} twice. Keep one.")
+            raise FlamelensError(f"{option} gives {name} twice. Keep one.")
         try:
             values[name] = float(text)
         except ValueError:
-            raise FlamelensError(f"--set {setting}: write NAME=NUMBER, with a decimal point.") from None
+            raise FlamelensError(f"{option} {setting}: write NAME=NUMBER, with a decimal point.") from None
     return values
 
 

@@ -29,15 +29,15 @@ class Colours:
 
 @dataclass(frozen=True)
 class Map:
-    """One field to show. Without `values`, its place holds the text `missing`."""
+    """One field to show. `label` names it on hover. Without `values`, its place holds `missing`."""
 
     title: str
-    label: str
     unit: str
     colours: Colours
     grid: Grid | None = None
     values: Floats | None = None
     lines: Sequence[Floats] = ()
+    label: str = ""
     missing: str = ""
 
 

@@ -21,7 +21,7 @@ class PlannedCase:
 
 @dataclass(frozen=True)
 class FieldSummary:
-    """Over the fluid cells of the raster. It spares reading every case for a colour range or a scale."""
+    """A case's extremes, and its means on the raster. They spare reading every case for a range or scale."""
 
     low: float
     high: float

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -67,10 +68,8 @@ class Study:
         return next((c for c in self.cases if c.fidelity == fidelity and c.design == design), None)
 
     def solution(self, case: Case) -> Solution:
-        # Deferred: HDF5 is slow to import, and predicting needs no case.
-        from flamelens.study.netcdf import read_solution
-
-        return read_solution(self._path(case))
+        """The arrays may be shared with other callers: copy before changing them."""
+        return _read(self.path(case), case.digest)
 
     def training_digest(self) -> str:
         """Changes whenever a model trained on this study would."""
@@ -93,7 +92,7 @@ class Study:
             digest=digest.hexdigest()[:16],
             summary=self._summarise(planned.design, solution),
         )
-        write_solution(self._path(case), solution, self.description)
+        write_solution(self.path(case), solution, self.description)
         others = self._without(planned)
         return replace(others, cases=tuple(sorted((*others.cases, case), key=lambda c: c.name))).save()
 
@@ -114,8 +113,9 @@ class Study:
         cells = raster(self.description.geometry, design)
         summary = {}
         for field in self.description.fields:
-            values = resample(solution.fields[field.name], solution.grid, cells)[cells.fluid]
-            figures = (values.min(), values.max(), values.mean(), np.abs(values).mean())
+            own = solution.fields[field.name]
+            values = resample(own, solution.grid, cells)[cells.fluid]
+            figures = (np.nanmin(own), np.nanmax(own), values.mean(), np.abs(values).mean())
             summary[field.name] = FieldSummary(*(float(f"{figure:.6g}") for figure in figures))
         return summary
 
@@ -126,5 +126,13 @@ class Study:
             failures=tuple(case for case in self.failures if case.name != planned.name),
         )
 
-    def _path(self, case: PlannedCase) -> Path:
+    def path(self, case: PlannedCase) -> Path:
         return self.folder / "cases" / f"{case.name}.nc"
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, digest: str) -> Solution:
+    # Deferred: HDF5 is slow to import, and predicting needs no case.
+    from flamelens.study.netcdf import read_solution
+
+    return read_solution(path)

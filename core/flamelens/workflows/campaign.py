@@ -130,7 +130,7 @@ def _complete(folder: Path, plan: _Plan, executor: Executor, progress: Progress)
         partial.write_bytes(msgspec.json.encode(plan) + b"\n")
     begun = Study.open(folder) if (folder / MANIFEST).exists() else Study(folder, INJECTOR)
     study = replace(begun, description=INJECTOR).save()
-    stored = {case.name for case in study.cases if study._path(case).exists()}
+    stored = {case.name for case in study.cases if study.path(case).exists()}
     remaining = _interleaved([case for case in plan.cases if case.name not in stored])
     for case, outcome in run_tasks(executor, _solve_case, remaining, progress):
         if isinstance(outcome, Failure):

@@ -17,7 +17,10 @@ function decode(buffer) {
 
 function reading(slider, value) {
   if (slider.stops.length) return slider.stops[Math.round(value)];
-  return `${value.toFixed(Math.max(0, Math.ceil(-Math.log10(slider.step))))} ${slider.unit}`.trim();
+  // A jump to a case can land between steps, so more digits show when there are any.
+  const digits = Math.max(0, Math.ceil(-Math.log10(slider.step)));
+  const format = { minimumFractionDigits: digits, maximumFractionDigits: digits + 2, useGrouping: false };
+  return `${value.toLocaleString("en", format)} ${slider.unit}`.trim();
 }
 
 class View {

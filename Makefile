@@ -1,0 +1,22 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: run test lint
+
+run: $(INSTALLED)
+	$(BIN)/streamlit run app.py
+
+test: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile -r requirements.txt
+	touch $@

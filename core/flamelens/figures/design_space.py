@@ -1,0 +1,75 @@
+"""Where the cases lie among the designs."""
+
+from itertools import combinations, cycle
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from flamelens.figures.style import BLUE, GREEN, GREY, LEGEND_ABOVE, PURPLE, SKY, VERMILION, as_text
+from flamelens.study.cases import Case
+from flamelens.study.description import Description
+from flamelens.study.geometry import Design
+from flamelens.study.store import Study
+
+_COLUMNS = 3
+
+
+def design_text(description: Description, design: Design) -> str:
+    return ", ".join(f"{p.name} = {design[p.name]:g} {p.unit}".strip() for p in description.parameters)
+
+
+def case_groups(study: Study) -> list[tuple[list[Case], dict[str, object]]]:
+    """The sets of cases with their markers: filled for training, open for held-out ones."""
+    groups: dict[str, list[Case]] = {}
+    for case in sorted(study.cases, key=lambda case: (case.fidelity == "high", case.split != "train")):
+        if case.split != "display":
+            groups.setdefault(case.group, []).append(case)
+    high_colours = cycle((BLUE, GREEN, SKY, PURPLE))
+    marked = []
+    for cases in groups.values():
+        high, trained = cases[0].fidelity == "high", cases[0].split == "train"
+        symbol = ("diamond" if high else "circle") + ("" if trained else "-open")
+        colour = next(high_colours) if high else GREY
+        marked.append((cases, {"symbol": symbol, "color": colour, "size": 9 if high else 6}))
+    return marked
+
+
+def design_space_figure(study: Study, design: Design | None = None) -> go.Figure:
+    """Each pair of parameters. A point's `customdata` is its case's name; `design` is marked with a cross."""
+    parameters = study.description.parameters
+    pairs = list(combinations(parameters, 2)) or [(parameters[0], parameters[0])]
+    rows = -(-len(pairs) // _COLUMNS)
+    figure = make_subplots(rows, min(len(pairs), _COLUMNS), horizontal_spacing=0.07)
+    for index, (across, up) in enumerate(pairs):
+        place = {"row": index // _COLUMNS + 1, "col": index % _COLUMNS + 1}
+        for cases, marker in case_groups(study):
+            group = as_text(cases[0].group)
+            figure.add_scatter(
+                x=[case.design[across.name] for case in cases],
+                y=[case.design[up.name] for case in cases],
+                customdata=[case.name for case in cases],
+                text=[as_text(design_text(study.description, case.design)) for case in cases],
+                hovertemplate="%{text}<extra>%{fullData.legendgroup}</extra>",
+                mode="markers",
+                marker=marker,
+                name=f"{group} ({len(cases)})",
+                legendgroup=group,
+                showlegend=index == 0,
+                **place,
+            )
+        if design is not None:
+            figure.add_scatter(
+                x=[design[across.name]],
+                y=[design[up.name]],
+                mode="markers",
+                marker={"symbol": "cross-thin-open", "size": 20, "color": VERMILION, "line": {"width": 2.5}},
+                name="Sliders",
+                hoverinfo="skip",
+                showlegend=index == 0,
+                **place,
+            )
+        figure.update_xaxes(title_text=as_text(f"{across.label}, {across.header}"), **place)
+        figure.update_yaxes(title_text=as_text(f"{up.label}, {up.header}"), **place)
+    return figure.update_layout(
+        height=60 + 290 * rows, margin={"l": 50, "r": 10, "t": 36, "b": 45}, legend=LEGEND_ABOVE
+    )

@@ -1,0 +1,1 @@
+"""The axisymmetric study in three dimensions."""

@@ -1,0 +1,77 @@
+"""Maps every design onto one reference geometry, block by block, so that walls coincide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from flamelens.arrays import Floats, Mask
+from flamelens.study.geometry import Axis, BlockGeometry, Design
+from flamelens.study.resampling import interpolate
+from flamelens.study.solution import Grid
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Reference faces in block coordinates, where block k runs from k to k + 1."""
+
+    geometry: BlockGeometry
+    x_faces: Floats
+    y_faces: Floats
+
+    @classmethod
+    def like(cls, geometry: BlockGeometry, design: Design, grid: Grid) -> "Alignment":
+        """The reference that has this case's cells."""
+        return cls(
+            geometry,
+            _block_coordinates(geometry.x, design, grid.x_faces),
+            _block_coordinates(geometry.y, design, grid.y_faces),
+        )
+
+    @cached_property
+    def fluid(self) -> Mask:
+        i, j = (faces[:-1].astype(int) for faces in (self.x_faces, self.y_faces))
+        return np.array(self.geometry.fluid)[i][:, j]
+
+    def grid(self, design: Design) -> Grid:
+        """The reference cells at this design. Those of an empty block have no width."""
+        x_edges, y_edges = self.geometry.x.edges_at(design), self.geometry.y.edges_at(design)
+        x_faces = np.interp(self.x_faces, np.arange(len(x_edges)), x_edges)
+        y_faces = np.interp(self.y_faces, np.arange(len(y_edges)), y_edges)
+        return Grid(x_faces, y_faces, self.fluid)
+
+    def gather(self, design: Design, grid: Grid, values: Floats) -> Floats:
+        """A case's values (..., nx, ny) as (..., fluid reference cells)."""
+        cells = self.grid(design)
+        return interpolate(values, grid, cells.x, cells.y)[..., cells.fluid]
+
+    def scatter(self, design: Design, values: Floats) -> tuple[Grid, Floats]:
+        """The inverse of `gather`, leaving out cells without width."""
+        cells = self.grid(design)
+        wide, tall = np.diff(cells.x_faces) > 0, np.diff(cells.y_faces) > 0
+        grid = Grid(np.unique(cells.x_faces), np.unique(cells.y_faces), cells.fluid[wide][:, tall])
+        return grid, self._spread(values)[..., wide, :][..., tall]
+
+    def areas(self, design: Design) -> Floats:
+        """Each fluid reference cell's share of the fluid."""
+        cells = self.grid(design)
+        areas = np.outer(np.diff(cells.x_faces), np.diff(cells.y_faces))[cells.fluid]
+        return areas / areas.sum()
+
+    def lift_to(self, other: "Alignment") -> Callable[[Floats], Floats]:
+        """Takes values (..., cells) on this reference to the other one."""
+        here, there = (Grid(each.x_faces, each.y_faces, each.fluid) for each in (self, other))
+        return lambda values: interpolate(self._spread(values), here, there.x, there.y)[..., there.fluid]
+
+    def _spread(self, values: Floats) -> Floats:
+        spread = np.full(values.shape[:-1] + self.fluid.shape, np.nan, dtype=values.dtype)
+        spread[..., self.fluid] = values
+        return spread
+
+
+def _block_coordinates(axis: Axis, design: Design, faces: Floats) -> Floats:
+    edges = axis.edges_at(design)
+    blocks = np.arange(len(edges), dtype=float)
+    # Rounding lets a face that lies on an edge merge with it.
+    return np.union1d(np.interp(faces, edges, blocks).round(6), blocks)

@@ -1,0 +1,76 @@
+"""Kriging as a field model: designs in, fields in physical units out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from flamelens.arrays import Floats
+from flamelens.models.alignment import Alignment
+from flamelens.models.kriging.emulator import Emulator, Estimate, FusedEmulator, Fusion
+from flamelens.models.protocol import Prediction
+from flamelens.study.description import Description, Field
+from flamelens.study.geometry import Design
+
+
+@dataclass(frozen=True)
+class Level:
+    """One fidelity's emulators, by field. Those in `logarithmic` emulate the field's logarithm."""
+
+    alignment: Alignment
+    emulators: dict[str, Emulator]
+    logarithmic: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KrigingModel:
+    description: Description
+    level: Level
+    emulators: Mapping[str, Emulator | FusedEmulator]
+
+    @classmethod
+    def of(
+        cls,
+        description: Description,
+        best: Level,
+        low: Level | None = None,
+        fusions: Mapping[str, Fusion] | None = None,
+    ) -> "KrigingModel":
+        if low is None or fusions is None:
+            return cls(description, best, best.emulators)
+        lift = low.alignment.lift_to(best.alignment)
+        fused = {
+            name: FusedEmulator(low.emulators[name], best.emulators[name], fusions[name], lift)
+            for name in fusions
+        }
+        return cls(description, best, fused)
+
+    def predict(self, design: Design) -> Prediction:
+        means, spreads = [], []
+        for field, estimate in self._estimates(design):
+            mean = self._physical(field, estimate.mean)
+            means.append(mean)
+            spreads.append(estimate.std * mean if field.name in self.level.logarithmic else estimate.std)
+        grid, (values, stds) = self.level.alignment.scatter(design, np.array([means, spreads], np.float32))
+        names = [field.name for field in self.description.fields]
+        return Prediction(grid, dict(zip(names, values, strict=True)), dict(zip(names, stds, strict=True)))
+
+    def sample(self, design: Design, count: int, rng: np.random.Generator) -> dict[str, Floats]:
+        estimates = self._estimates(design)
+        # One set of normals for all fields keeps the way that their errors go together.
+        normals = rng.standard_normal((count, len(estimates[0][1].spread.shapes)), dtype=np.float32)
+        return {
+            field.name: self.level.alignment.scatter(design, self._physical(field, estimate.sample(normals)))[
+                1
+            ]
+            for field, estimate in estimates
+        }
+
+    def _estimates(self, design: Design) -> list[tuple[Field, Estimate]]:
+        point = self.description.unit_cube(design)
+        return [(field, self.emulators[field.name].estimate(point)) for field in self.description.fields]
+
+    def _physical(self, field: Field, values: Floats) -> Floats:
+        return np.clip(
+            np.exp(values) if field.name in self.level.logarithmic else values, field.lower, field.upper
+        )

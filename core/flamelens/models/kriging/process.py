@@ -1,0 +1,80 @@
+"""Ordinary kriging over the designs. A prediction is a weighted sum of the training cases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from flamelens.arrays import Floats
+
+# Held-out errors shrink more slowly towards a case than the fitted kernel says, so error bars follow this
+# power of its standard deviation. Chosen on development designs; see docs/kriging.md.
+_TEMPER = 0.75
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Matern 5/2 on the unit cube, with a length and a warp for each parameter.
+
+    A warp stretches one end of a parameter's range, where the fields change faster than at the other.
+    """
+
+    lengths: Floats
+    warps: Floats
+    nugget: float
+
+    def between(self, first: Floats, second: Floats) -> Floats:
+        """Correlations (n, m) between designs (n, d) and (m, d)."""
+        gaps = self._stretched(first)[:, None] - self._stretched(second)
+        distance = np.sqrt(5 * np.einsum("ijk,ijk->ij", gaps, gaps))
+        return (1 + distance + distance**2 / 3) * np.exp(-distance)
+
+    def among(self, designs: Floats) -> Floats:
+        return self.between(designs, designs) + self.nugget * np.eye(len(designs))
+
+    def _stretched(self, designs: Floats) -> Floats:
+        inside = np.clip(designs, 0, 1)
+        warps = np.copysign(np.maximum(np.abs(self.warps), 1e-9), self.warps)
+        # Straight outside the cube, so that uncertainty keeps growing there.
+        return (np.expm1(warps * inside) / np.expm1(warps) + designs - inside) / self.lengths
+
+
+@dataclass(frozen=True)
+class Process:
+    """A Gaussian process of unit variance and unknown constant mean, observed at `designs` (n, d)."""
+
+    designs: Floats
+    kernel: Kernel
+
+    def weights(self, points: Floats) -> tuple[Floats, Floats]:
+        """For points (m, d): the weights (m, n) of the cases, and the relative sizes (m,) of the errors."""
+        inverse, ones = self._inverse, self._inverse.sum(axis=1)
+        correlation = self.kernel.between(points, self.designs)
+        simple = correlation @ inverse
+        missing = 1 - simple.sum(axis=1)
+        variance = 1 + self.kernel.nugget - (simple * correlation).sum(axis=1) + missing**2 / ones.sum()
+        return simple + np.outer(missing, ones / ones.sum()), np.maximum(variance, 0) ** (_TEMPER / 2)
+
+    def left_out(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each case's residuals (n, cells) when it is left out (Dubrule, 1983), and their relative size (n, 1)."""
+        precision = self.precision()
+        diagonal = np.diagonal(precision)[:, None]
+        return (precision / diagonal) @ (values - values.mean(axis=0)), diagonal ** (-_TEMPER / 2)
+
+    def precision(self) -> Floats:
+        """(n, n), with the mean integrated out."""
+        ones = self._inverse.sum(axis=1)
+        return self._inverse - np.outer(ones, ones) / ones.sum()
+
+    def log_determinant(self) -> float:
+        """That of the restricted likelihood."""
+        return float(2 * np.log(np.diagonal(self._factor)).sum() + np.log(self._inverse.sum()))
+
+    @cached_property
+    def _factor(self) -> Floats:
+        return np.linalg.cholesky(self.kernel.among(self.designs))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        root = np.linalg.inv(self._factor)
+        return root.T @ root

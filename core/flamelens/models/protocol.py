@@ -1,0 +1,34 @@
+"""What every field model answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from flamelens.arrays import Floats
+from flamelens.study.geometry import Design
+from flamelens.study.solution import Grid
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Fields and their standard deviations: (nx, ny), in physical units, NaN in solids.
+
+    A model without a posterior gives its root-mean-square error on held-out cases as `std`.
+    """
+
+    grid: Grid
+    fields: Mapping[str, Floats]
+    std: Mapping[str, Floats]
+
+
+class FieldModel(Protocol):
+    def predict(self, design: Design) -> Prediction: ...
+
+
+@runtime_checkable
+class Posterior(FieldModel, Protocol):
+    def sample(self, design: Design, count: int, rng: np.random.Generator) -> Mapping[str, Floats]:
+        """Joint draws (count, nx, ny) of each field, on the grid of `predict`."""
+        ...

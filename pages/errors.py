@@ -1,0 +1,116 @@
+"""Errors: how far each model is from truth that it never saw."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation, held_out_sets
+from flamelens.figures.errors import calibration_figure, case_figure, region_figure, region_sketch
+from flamelens.workflows.evaluate import SOURCE_LABELS, evaluate
+from pages.widgets.design import jump_to_case
+from pages.widgets.live import show_panel
+from pages.widgets.study import Version, current_study, pick_field, version_of
+from pages.widgets.text import plain_caption
+
+study = current_study()
+description = study.description
+sets = held_out_sets(study)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Scoring every model on the test cases")
+def evaluation_of(folder: Path, version: Version, group: str) -> Evaluation:
+    return evaluate(study, group=group)
+
+
+def open_case(name: str) -> None:
+    jump_to_case(study, name)
+    st.session_state["open_case"] = True
+
+
+if st.session_state.pop("open_case", False):
+    st.switch_page("pages/explore.py")
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    field = pick_field(study)
+    group = st.selectbox(
+        "Test set",
+        sets,
+        format_func=lambda name: f"{name} ({len(sets[name])} designs)",
+        key="test_set",
+        bind="query-params",
+        label_visibility="collapsed",
+        width=260,
+    )
+    logarithmic = st.toggle("Log scale", value=True, key="log", bind="query-params")
+evaluation = evaluation_of(study.folder, version_of(study.folder), group)
+chosen = st.pills(
+    "Models",
+    evaluation.sources,
+    default=[source for source in evaluation.sources if not source.endswith("-low")],
+    format_func=SOURCE_LABELS.__getitem__,
+    selection_mode="multi",
+    key="models",
+    bind="query-params",
+    label_visibility="collapsed",
+)
+sources = {source: SOURCE_LABELS[source] for source in evaluation.sources if source in chosen}
+if not sources:
+    st.info("Choose at least one model.")
+    st.stop()
+
+bars, summary = st.columns([3, 2])
+with bars:
+    show_panel(
+        "regions", region_figure(evaluation, description, field.name, sources, logarithmic=logarithmic)
+    )
+    st.caption(
+        "Bars: mean error over the test designs. Whiskers: the 10th to the 90th percentile of those designs, "
+        "so they show how the error varies with the design. Dashed lines: the mean over the whole domain."
+    )
+with summary:
+    st.caption("Mean error over the whole domain, in %. *All* is the geometric mean over the fields.")
+    errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=SOURCE_LABELS)
+    st.dataframe(errors.rename_axis(index=None).style.format("{:.2f}"))
+    show_panel("sketch", region_sketch(description, description.design({})))
+plain_caption(description.truth)
+
+by_case, coverage, definition = st.tabs(
+    ["By test case", "Do the error bars hold?", "Definitions"],
+    key="errors_tab",
+    on_change="rerun",
+    bind="query-params",
+)
+
+if by_case.open:
+    with by_case:
+        st.caption("Worst first. Click a bar to open that design on Explore.")
+        figure = case_figure(evaluation, description, field.name, sources, logarithmic=logarithmic)
+        show_panel("by-case", figure, on_click=open_case)
+
+if coverage.open:
+    with coverage:
+        models = [source for source in evaluation.sources if source != LOW_FIDELITY]
+        curve, table = st.columns([3, 2])
+        model = table.selectbox(
+            "Model", models, format_func=SOURCE_LABELS.__getitem__, key="model", bind="query-params"
+        )
+        with curve:
+            show_panel("calibration", calibration_figure(evaluation, model))
+            st.caption(
+                "The share of true values inside each interval. Below the dashed line, bars are too narrow."
+            )
+        table.caption("Coverage of the 90 % interval by region, in %.")
+        table.dataframe(evaluation.regional_coverage(model).style.format("{:.0f}"))
+
+if definition.open:
+    with definition:
+        st.markdown(
+            r"""
+A case's error is the mean of $|\hat y - y| / s$ over the fluid cells of a uniform raster, as in Eq. 9 of
+Zapata Usandivaras et al. (2025). For temperature, $s$ is the local true value. For the other fields, which
+pass through zero, $s$ is the field's mean over the low-fidelity training cases.
+
+*LF simulation* is the coarse solver run at the same design: the error of having no model at all. A region that
+is empty at a design, such as the recess of a flush post, leaves that design out of its bar.
+"""
+        )

@@ -1,0 +1,143 @@
+"""Explore: slide the design, and see the predicted flame beside the truth."""
+
+from functools import partial
+
+import streamlit as st
+
+from flamelens.analysis.comparison import compare, nearest_case
+from flamelens.figures.comparison import VIEWS, ComparisonMaps, isoline_legend
+from flamelens.figures.design_space import design_space_figure
+from flamelens.figures.profiles import averages_figure, radial_figure
+from flamelens.study.geometry import Design
+from pages.widgets.design import (
+    STATION,
+    current_design,
+    design_sliders,
+    jump_to_case,
+    set_design,
+    set_station,
+    station_slider,
+)
+from pages.widgets.live import Frame, live_view, show_panel
+from pages.widgets.solve_here import show_solve, solved_designs
+from pages.widgets.study import current_study, pick_field, pick_model
+from pages.widgets.text import plain_caption
+
+MAPS_HEIGHT = 550
+
+study = current_study()
+description, geometry = study.description, study.description.geometry
+design = current_design(study)
+solved = solved_designs()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    kind, model = pick_model(study)
+    st.space("stretch")
+    field = pick_field(study)
+    has_truth = study.case_at(design, "high") is not None or "high" in solved.at(design)
+    st.button(
+        "Nearest case",
+        icon=":material/my_location:",
+        help="Move the sliders to the closest design that has high-fidelity truth.",
+        on_click=set_design,
+        args=(nearest_case(study, design).design,),
+    )
+    if description.solver:
+        st.button(
+            "Solve here",
+            icon=":material/play_arrow:",
+            type="primary",
+            help="Run the solver at both fidelities, to get truth at this design.",
+            disabled=has_truth or (solved.job is not None and not solved.job.done),
+            on_click=solved.start,
+            args=(design,),
+        )
+show_solve_in = st.container()
+
+
+def maps_at(design: Design) -> ComparisonMaps:
+    return ComparisonMaps(study, compare(study, model, design, solved.at(design)), kind.uncertainty)
+
+
+def draw_maps(design: Design) -> Frame:
+    maps = maps_at(design)
+    return {"maps": maps.all_fields(height=MAPS_HEIGHT), "truth": maps.all_views(field, height=MAPS_HEIGHT)}
+
+
+live_view(
+    "design",
+    draw_maps,
+    rows=[["maps", "truth"]],
+    sliders=design_sliders(study, design),
+    on_release=set_design,
+)
+with show_solve_in:
+    show_solve(solved)
+plain_caption(f"{description.truth} {isoline_legend(study)} Drag to zoom, double-click to go back.")
+
+split, profiles, cases, method = st.tabs(
+    ["Split view", "Profiles", "Design space", "Method"], key="tab", on_change="rerun", bind="query-params"
+)
+
+if split.open:
+    with split:
+        names = [each.name for each in description.fields]
+        halves = []
+        with st.container(horizontal=True):
+            for half, default in (("Above", "Prediction"), ("Below", "HF truth")):
+                key = half.lower()
+                view = st.selectbox(
+                    f"{half} the axis", VIEWS, VIEWS.index(default), key=key, bind="query-params"
+                )
+                name = st.selectbox(
+                    f"Field {key}",
+                    names,
+                    None,
+                    placeholder=field.name,
+                    key=f"{key}_field",
+                    bind="query-params",
+                )
+                halves.append((view, description.field(name or field.name)))
+        show_panel("split", maps_at(design).split(halves[0], halves[1], height=380))
+
+if profiles.open:
+    with profiles:
+        comparison = maps_at(design).comparison
+        live_view(
+            "profiles",
+            lambda values: {
+                "averages": averages_figure(comparison, field, geometry, x=values[STATION]),
+                "radial": radial_figure(comparison, field, geometry, x=values[STATION]),
+            },
+            rows=[["averages", "radial"]],
+            sliders=[station_slider(study, design, "Profile")],
+            on_release=set_station,
+        )
+        st.caption(
+            "Averages are weighted by area. Their band averages the pointwise interval, so it errs wide."
+        )
+
+if cases.open:
+    with cases:
+        st.caption("Every simulated design. Click one to move the sliders to it.")
+        show_panel("cases", design_space_figure(study, design), on_click=partial(jump_to_case, study))
+
+if method.open:
+    with method:
+        st.markdown(
+            r"""
+**Kriging.** Each case is stretched onto one reference geometry and split into POD modes, whose amplitudes are
+Gaussian processes over the design $\xi$. The multi-fidelity form is
+
+$$y_\text{HF}(\xi) = \rho\, y_\text{LF}(\xi) + \delta(\xi),$$
+
+with a gain $\rho$ for each cell, averaged with the HF-only form so that poor LF data does little harm. Its error
+bars are sized by leaving out whole HF designs.
+
+**U-Net.** The method of Zapata Usandivaras et al. (2025): one network a field, trained on the LF cases and then
+fine-tuned on the HF ones. It has no posterior, so its uncertainty is its error on held-out cases.
+
+Either way, the uncertainty is about the *simulation*. How far the simulation is from a real flame is another
+matter, which the Data page takes up.
+"""
+        )

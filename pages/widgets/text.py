@@ -1,0 +1,14 @@
+"""Text that may come from a user's files, and so is never read as Markdown or HTML."""
+
+from html import escape
+
+import streamlit as st
+
+
+def plain_caption(text: str) -> None:
+    st.html(f'<p style="font-size: 0.875rem; opacity: 0.7; margin: 0">{escape(text)}</p>')
+
+
+def plain_error(summary: str, error: Exception) -> None:
+    st.error(summary)
+    st.text(str(error))
