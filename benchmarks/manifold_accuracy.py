@@ -52,9 +52,7 @@ def summarise(cases):
                 "over better baseline": cases[f"{name}_auto"] / baseline,
             }
         )
-        print(
-            f"\nNRMSE at the automatic beta, {name}: on average {ratios['over best beta'].mean():.3f} times the best"
-        )
+        print(f"\nAutomatic beta, {name}: on average {ratios['over best beta'].mean():.3f} times the best")
         print(ratios.groupby(kind).agg(["mean", "max", "count"]).round(3))
     excess = cases[["morph_auto", "paper_best"]].sub(cases.all_data_pca, axis=0)
     totals = excess.groupby([cases.fuel, kind]).sum()

@@ -51,7 +51,7 @@ def one_flame(experiment):
     model, none = task.fit(best, PAPER).model, task.fit(0.0, PAPER).model
     held = fit_closed_form(replace(task.problem(0.0, PAPER), infer_noise=False)).model
     print(
-        f"One flame: gain over beta = 0 with the source's sigma held, {trial.error(held) / trial.error(model):.1f}"
+        f"One flame: gain if beta = 0 holds the source's sigma, {trial.error(held) / trial.error(model):.1f}"
     )
     about_sample = [nrmse(m, trial.test_moments, about=task.data.mean) for m in (none, model)]
     print("  NRMSE about the sample's mean, no transfer and best: {:.4f}, {:.4f}".format(*about_sample))
@@ -64,9 +64,8 @@ def one_flame(experiment):
         for i in errors.argsort()[::-1][:4]
     ]
     print("  error carried by", ", ".join(worst))
-    print(
-        f"  inside two standard deviations: {(abs(model.reconstruct(rows) - rows) < 2 * model.spread(rows)).mean():.1%}"
-    )
+    inside = abs(model.reconstruct(rows) - rows) < 2 * model.spread(rows)
+    print(f"  inside two standard deviations: {inside.mean():.1%}")
     print("  last modes:", {n: round(c.best_error, 4) for n, c in compare_last_modes(trial, PAPER).items()})
     own = Autoencoder.exact(task.source.moments.mean, task.source.components)
     by_flame = [nrmse(own, Moments.of(flame), about=own.centre) for flame in task.source.flames]
@@ -80,7 +79,8 @@ def uncertainty(experiment):
         variances = trial.task.fit(trial.curve(PAPER).best_beta, PAPER).model.variances
         print(
             f"{size} flames: sigma at beta 1e-8, 1e-4, 1e-2, 1: {noises.round(5)}; median variance "
-            f"{np.median(variances):.2g}, last mode's over first's {np.median(variances[:, -1] / variances[:, 0]):.0f}"
+            f"{np.median(variances):.2g}, "
+            f"last mode's over first's {np.median(variances[:, -1] / variances[:, 0]):.0f}"
         )
 
 

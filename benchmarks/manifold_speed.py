@@ -27,15 +27,15 @@ def timed(work, *arguments, **options):
 
 
 def fits():
-    print("A fresh fit at each beta of the grid, in ms")
+    print(f"A fresh fit at each of {len(BETA_GRID)} betas, in ms")
     for fuel in FUELS:
         for size in (1, 3, 10):
             task = Experiment(fuel, size=size).trial().task
             times = np.array([1e3 * timed(fit_closed_form, task.problem(b, PAPER))[1] for b in BETA_GRID])
             aim = 30 if fuel == "ammonia" else 200
             print(
-                f"  {fuel}, {size} flames: median {np.median(times):.0f}, slowest {times.max():.0f} at beta "
-                f"{BETA_GRID[times.argmax()]:.1g}; {(times > aim).sum()} of {len(times)} over {aim}"
+                f"  {fuel}, {size} flames: median {np.median(times):.0f}, slowest {times.max():.0f} "
+                f"at beta {BETA_GRID[times.argmax()]:.1g}; {(times > aim).sum()} over {aim}"
             )
 
 
@@ -47,9 +47,7 @@ def rows():
         drawn = rng.choice(states, count) + 0.01 * rng.normal(size=(count, states.shape[1]))
         data, summing = timed(Moments.of, drawn)
         fit, fitting = timed(fit_closed_form, Problem(data, source.tempered(0.01), source.noise))
-        print(
-            f"  {count} rows: moments, once, {1e3 * summing:.1f}; fit {1e3 * fitting:.1f} in {fit.steps} steps"
-        )
+        print(f"  {count} rows: moments {1e3 * summing:.1f}; fit {1e3 * fitting:.1f} in {fit.steps} steps")
 
 
 def pyro():
@@ -73,10 +71,10 @@ def against_pyro(experiment, beta):
     reached = f"never within {SAME_ELBO:g} nats"
     with suppress(IndexError):
         step = np.flatnonzero(near)[0] + WINDOW - 1
-        reached = f"{(clock[step] - clock[0]) / closed:.0f} times as long to within {SAME_ELBO:g} nats (step {step})"
+        reached = f"{(clock[step] - clock[0]) / closed:.0f}x to within {SAME_ELBO:g} nats (step {step})"
     print(
         f"  {experiment.fuel}, {experiment.size} flames, beta {beta:g}: closed form {1e3 * closed:.1f} ms; "
-        f"Pyro {reached}, {whole / closed:.0f} times in all, ending {exact.elbo - sampled.elbo:.2f} nats below. "
+        f"Pyro {reached}, {whole / closed:.0f}x in all, ending {exact.elbo - sampled.elbo:.2f} nats below. "
         f"NRMSE {trial.error(sampled.model) / trial.error(exact.model) - 1:+.2%}; "
         f"95 % of variances within {variance_mismatch(sampled.model, exact.model, 0.95):.1%}, "
         f"all within {variance_mismatch(sampled.model, exact.model, 1):.1%}",

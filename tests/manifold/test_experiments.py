@@ -1,5 +1,7 @@
 """The paper's experiments on the bundled flames."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,7 @@ from flamelens.study.flame import Flame
 from flamelens.study.flame_folder import read_record
 from flamelens.trainers.manifold.auto_beta import auto_beta
 from flamelens.trainers.manifold.morph import CUSHION, morph_flames
-from flamelens.trainers.manifold.settings import MORPHED, PAPER
+from flamelens.trainers.manifold.settings import BETA_GRID, MORPHED, PAPER
 from flamelens.trainers.manifold.task import Task
 from flamelens.workflows.manifold.bundled import TEMPERATURES, Experiment, flame_folder
 
@@ -49,6 +51,12 @@ def test_one_ammonia_flame_gains_from_transfer():
     assert baselines.no_transfer > 8 * morphed
 
 
+def test_morphing_halves_dodecanes_excess_error():
+    trial = Experiment("dodecane", "flames", 1, 300).trial()
+    floor, paper = trial.baselines.all_data_pca, trial.curve(PAPER, BETA_GRID[-12:]).best_error
+    assert trial.error_at(1.0, MORPHED) - floor < (paper - floor) / 2
+
+
 def test_full_transfer_harms_ten_flames():
     trial = Experiment("ammonia", "flames", 10, 300).trial()
     assert trial.error_at(1.0, PAPER) > 1.1 * trial.baselines.no_transfer
@@ -63,8 +71,35 @@ def test_automatic_beta_is_near_the_best(method, sparsity, size):
 
 def test_held_out_flames_expose_a_misleading_source(rng):
     task = Experiment("ammonia", "flames", 10, 300).trial().task
-    shuffle = np.r_[0, 1 + rng.permutation(len(task.data.mean) - 1)]
-    assert auto_beta(Task(task.source, [rows[:, shuffle] for rows in task.target]), MORPHED) < 1e-3
+    shuffle, formed = np.arange(len(task.data.mean)), np.flatnonzero(task.target[0][0] < 1e-3)
+    shuffle[formed] = rng.permutation(formed)  # the same mixtures, burning by another chemistry
+    assert auto_beta(task, MORPHED) == 1
+    assert auto_beta(Task(task.source, [rows[:, shuffle] for rows in task.target]), MORPHED) < 0.01
+
+
+@pytest.mark.parametrize("method", [PAPER, MORPHED])
+@pytest.mark.parametrize("chosen", [(7, 7), (6, 7, 8), (0, 1, 14, 15)])
+def test_target_flames_that_huddle_do_not_talk_beta_down(method, chosen):
+    trial = Experiment().trial()
+    task = Task(trial.task.source, [trial.scaling.rows(trial.test[index]) for index in chosen])
+    assert trial.error(task.fit(auto_beta(task, method), method).model) < 1.05 * trial.error(
+        task.source_pca()
+    )
+
+
+@pytest.mark.parametrize("kind", ["merged source", "merged target", "burnt side only"])
+def test_files_that_are_not_whole_flames_are_not_morphed(kind):
+    trial = Experiment(size=3).trial()
+    source, target = trial.task.source, trial.task.target
+    task = {
+        "merged source": Task(replace(source, flames=[np.concatenate(source.flames)]), target),
+        "merged target": Task(source, [np.concatenate(target)]),
+        "burnt side only": Task(source, [target[1][70:]]),
+    }[kind]
+    assert not task.morphable
+    assert trial.error(task.fit(auto_beta(task, MORPHED), MORPHED).model) < 1.05 * trial.error(
+        task.source_pca()
+    )
 
 
 def test_a_fit_does_not_depend_on_earlier_fits():
@@ -80,7 +115,7 @@ def test_morphing_recovers_a_known_stretch_from_one_flame():
     factors = np.where(np.arange(source[0].shape[1]) % 3 == 0, 1.0, 1.3)
     factors[np.array([rows[0] for rows in source]).max(axis=0) > 0.01] = 1.0  # the unburnt gas stays as it is
     truth = [(rows + CUSHION) * factors - CUSHION for rows in source]
-    for morphed, expected in zip(morph_flames(source, [truth[7]]), truth, strict=True):
+    for morphed, expected in zip(morph_flames(source, [truth[7]])[:16], truth, strict=True):
         assert morphed == pytest.approx(expected, abs=0.01)
 
 

@@ -49,10 +49,10 @@ def read_flames(folder: Path) -> list[Flame]:
     """Every flame file in `folder` (or that one file), by equivalence ratio where names give it."""
     if not folder.exists():
         raise FlamelensError(f"{folder} does not exist. Give a folder of flame files.")
-    paths = [folder] if folder.is_file() else sorted(filter(_is_flame_file, folder.iterdir()))
+    paths = sorted(filter(_is_flame_file, [folder] if folder.is_file() else folder.iterdir()))
     if not paths:
         raise FlamelensError(
-            f"{folder} holds no flame files ({', '.join(SUFFIXES)}). Save each flame there as CSV, "
+            f"{folder} holds no flame files ({', '.join(SUFFIXES)}). Save each flame as CSV, "
             "or solve some with `flamelens flames`."
         )
     return sorted(map(read_flame, paths), key=lambda flame: flame.equivalence_ratio or 0.0)

@@ -72,7 +72,7 @@ def write_flame(folder: Path, flame: Flame, *, compress: bool = False) -> None:
     np.savetxt(
         text,
         np.column_stack([flame.position, flame.velocity, states]),
-        fmt=["%.10g"] + ["%.6g"] * (1 + len(flame.names)),
+        fmt=["%.10g", "%.6g", "%.6g"] + ["%.5g"] * (len(flame.names) - 1),
         delimiter=",",
         header=",".join(["grid", "velocity", "T", *species]),
         comments="",

@@ -1,7 +1,13 @@
 """Choosing beta from the source and the sparse target alone."""
 
+from collections.abc import Callable
+from itertools import zip_longest
+
+import numpy as np
+
 from flamelens.analysis.manifold.errors import nrmse, squared_errors
 from flamelens.models.manifold.moments import Moments
+from flamelens.trainers.manifold.morph import within_reach
 from flamelens.trainers.manifold.settings import BETA_GRID, Method
 from flamelens.trainers.manifold.task import Task
 
@@ -18,29 +24,41 @@ def auto_beta(task: Task, method: Method) -> float:
     can; but each fold trains on fewer flames and so favours too much transfer, and may only lower beta.
     """
     best = _best_on_stand_in(task, method)
-    count = min(len(task.target), MOST_FOLDS)
-    if count < 2:
+    if len(task.target) < 3:  # of two, each fold would be the very different task of learning from one
         return BETA_GRID[best]
-    folds = [
-        (
-            Task(task.source, [rows for index, rows in enumerate(task.target) if index % count != fold]),
-            [Moments.of(rows) for rows in task.target[fold::count]],
-        )
-        for fold in range(count)
-    ]
-
-    def held_out_error(stop: int) -> float:
-        models = [(fold.fit(BETA_GRID[stop], method).model, tests) for fold, tests in folds]
-        return sum(squared_errors(model, test).sum() for model, tests in models for test in tests)
-
-    least = held_out_error(best)
+    error_at = _cross_validation(task, method)
+    least = error_at(BETA_GRID[best])
     for stop in range(best - HALF_DECADE, -1, -HALF_DECADE):
-        error = held_out_error(stop)
+        error = error_at(BETA_GRID[stop])
         if error < CLEAR_GAIN * least:
             best, least = stop, error
         elif error > least / CLEAR_GAIN or best - stop >= 4 * HALF_DECADE:
             break
-    return 0.0 if held_out_error(0) < least else BETA_GRID[best]
+    return 0.0 if error_at(0.0) < least else BETA_GRID[best]
+
+
+def _cross_validation(task: Task, method: Method) -> Callable[[float], float]:
+    """The mean squared error by beta: of held-out flames where they reach, and of the stand-in elsewhere.
+
+    Target flames that huddle together predict each other well, and say nothing about other mixtures.
+    """
+    count, stand_in = min(len(task.target), MOST_FOLDS), task.stand_in.flames
+    folds = [
+        (
+            Task(task.source, [rows for index, rows in enumerate(task.target) if index % count != fold]),
+            Moments.of(np.concatenate(task.target[fold::count])),
+        )
+        for fold in range(count)
+    ]
+    reached = within_reach(task.source.flames if task.morphable else stand_in, task.target)
+    beyond = [Moments.of(rows) for rows, near in zip_longest(stand_in, reached) if not near]
+
+    def error_at(beta: float) -> float:
+        held_out = sum(squared_errors(fold.fit(beta, method).model, test).sum() for fold, test in folds)
+        guessed = sum(squared_errors(task.fit(beta, method).model, flame).sum() for flame in beyond)
+        return reached.mean() * held_out / task.data.count + guessed / task.stand_in.moments.count
+
+    return error_at
 
 
 def _best_on_stand_in(task: Task, method: Method) -> int:

@@ -150,5 +150,5 @@ def _descend(
         if gained < 0.25 * expected:
             radius = 0.4 * step.length
         elif gained > 0.7 * expected and step.at_boundary:
-            radius *= 2.0
+            radius *= 1.5
     return point, MOST_STEPS, False

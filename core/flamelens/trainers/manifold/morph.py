@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flamelens.arrays import Floats
+from flamelens.arrays import Floats, Mask
 from flamelens.models.manifold.moments import Moments, principal_components
 
 # Added before taking a ratio, in units of the source's range: a trace amount shifts rather than multiplies.
@@ -17,10 +17,28 @@ CUSHION = 0.1
 # With fewer points a flame misses its peaks, and its own ranges say nothing about its shape.
 RESOLVED_POINTS = 50
 MOST_POINTS = 1000
+FARTHEST_PAST_THE_END = 1 / 12  # of the source's span of mixtures
+HEDGE_STRIDE = 5  # so that a guessed flame weighs a fifth of a known one
+
+
+def can_morph(source: Sequence[Floats], target: Sequence[Floats]) -> bool:
+    """Whether every array runs once, in order, through most of a flame. Merged or partial ones do not."""
+    usual_rise = np.median([np.ptp(rows[:, 0]) for rows in source])
+    return all(
+        usual_rise / 2 < np.ptp(heat) > np.abs(np.diff(heat)).sum() / 1.5 and heat.min() < heat.max() / 2
+        for heat in (_thinned(rows)[:, 0] for rows in (*source, *target))
+    )
+
+
+def within_reach(source: Sequence[Floats], target: Sequence[Floats]) -> Mask:
+    """The source flames whose mixture is no farther from the target's than a held-out flame would be."""
+    along_source, along_target = _mixture_coordinates(source, target)
+    to_neighbour = np.sort(np.abs(along_target - along_target[:, None]))[:, 1]
+    return np.abs(along_target - along_source[:, None]).min(axis=1) <= 1.01 * to_neighbour.max()
 
 
 def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Floats]:
-    """One flame for each source flame, on its points."""
+    """One flame for each source flame, on its points; then a thin one past each end that the target lacks."""
     source, target = [_thinned(rows) for rows in source], [_thinned(rows) for rows in target]
     along_source, along_target = _mixture_coordinates(source, target)
     changes = [
@@ -34,8 +52,36 @@ def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Flo
             for share, (counterpart, change) in zip(shares, changes, strict=True)
             if share
         )
-        morphed.append((flame + CUSHION) * np.exp(growth) - CUSHION)
-    return morphed
+        morphed.append(_grown(flame, growth))
+    return morphed + _past_the_ends(morphed, along_source, along_target)
+
+
+def _past_the_ends(flames: Sequence[Floats], along: Floats, seen: Floats) -> list[Floats]:
+    """A hedge: the trend of the last two flames at each end of the mixtures, carried one step on.
+
+    Near a flammability limit some species grow severalfold from flame to flame, as soot precursors do,
+    and a new condition moves that limit. No flame in the middle shows it.
+    """
+    _, distinct = np.unique(along.round(4), return_index=True)
+    if len(distinct) < 3:
+        return []
+    extra = []
+    for last, before in (distinct[:2], distinct[:-3:-1]):
+        step = abs(along[last] - along[before])
+        if np.abs(seen - along[last]).min() > step / 2:
+            rows = flames[last]
+            trend = _log_ratio(rows, _at(flames[before], _locate(rows, flames[before])))
+            reach = min(1.0, FARTHEST_PAST_THE_END * np.ptp(along) / step)
+            extra.append(_grown(rows, reach * trend)[::HEDGE_STRIDE])
+    return extra
+
+
+def _log_ratio(rows: Floats, reference: Floats) -> Floats:
+    return np.log((rows.clip(0) + CUSHION) / (reference.clip(0) + CUSHION))
+
+
+def _grown(rows: Floats, log_ratio: Floats | float) -> Floats:
+    return (rows + CUSHION) * np.exp(log_ratio) - CUSHION
 
 
 def _thinned(rows: Floats) -> Floats:
@@ -62,7 +108,7 @@ def _change(flame: Floats, source: Sequence[Floats], shares: Floats) -> tuple[Fl
     expected = sum(
         share * _at(rows, _locate(flame, rows)) for share, rows in zip(shares, source, strict=True) if share
     )
-    ratio = np.log((flame.clip(0) + CUSHION) / (np.maximum(expected, 0) + CUSHION))
+    ratio = _log_ratio(flame, np.asarray(expected))
     nearest = source[int(shares.argmax())]
     arc = np.r_[0.0, np.linalg.norm(np.diff(nearest, axis=0), axis=1).cumsum()]
     seen = _at(arc[:, None], _locate(flame, nearest))[:, 0]

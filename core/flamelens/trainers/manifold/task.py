@@ -12,7 +12,7 @@ from flamelens.arrays import Floats
 from flamelens.models.manifold.autoencoder import Autoencoder, Prior
 from flamelens.models.manifold.moments import Moments, cumulative_variance, principal_components
 from flamelens.trainers.manifold.closed_form import Fit, Problem, fit_closed_form, fit_penalised
-from flamelens.trainers.manifold.morph import morph_flames
+from flamelens.trainers.manifold.morph import can_morph, morph_flames
 from flamelens.trainers.manifold.settings import Method, SviSettings
 
 
@@ -63,17 +63,23 @@ class Task:
         return Moments.of(np.concatenate(self.target))
 
     @cached_property
+    def morphable(self) -> bool:
+        return can_morph(self.source.flames, self.target)
+
+    @cached_property
     def stand_in(self) -> Source:
-        """The source, morphed to the target."""
-        flames = morph_flames(self.source.flames, self.target)
+        """The best guess at the whole target: the source morphed to it, or failing that, pooled with it."""
+        source = self.source.flames
+        flames = morph_flames(source, self.target) if self.morphable else [*source, *self.target]
         return Source(flames, Moments.of(np.concatenate(flames)), self.source.modes)
 
     def problem(self, beta: float, method: Method) -> Problem:
         if beta == 0:  # nothing comes from the source: not its weights, and not its sigma
             prior = Prior.unit(self.source.components.shape)
             return Problem(self.data, prior, self.source.posterior.noise, infer_noise=True)
-        data, learnt = self.data, (self.stand_in if method.morph else self.source).posterior
-        if method.morph:  # the stand-in also knows the whole target's mean better than a sample does
+        morph = method.morph and self.morphable
+        data, learnt = self.data, (self.stand_in if morph else self.source).posterior
+        if morph:  # the stand-in also knows the whole target's mean better than a sample does
             data = Moments(data.count, learnt.centre, data.scatter_about(learnt.centre))
         prior = learnt.tempered(beta, last_modes=method.last_modes)
         return Problem(data, prior, learnt.noise, method.infer_noise)

@@ -67,6 +67,11 @@ def read_inputs(
         if rows[side] and not np.ptp(np.concatenate(rows[side]), axis=0).any():
             raise FlamelensError(f"Every row in {folder} is the same state. Give at least two that differ.")
     task = Task(Source.keeping(rows["source"], variance), rows["target"])
+    if not task.morphable:
+        notes.append(
+            "Not every file runs once, in order, through a whole premixed flame. So the source is not "
+            "morphed, and an automatic beta is rougher. One flame a file usually gives a better manifold."
+        )
     trial = Trial(scaling, task, sides["source"], sides["target"], sides["test"])
     return Inputs(trial, basis, notes + _out_of_scale(scaling, sides["target"]))
 

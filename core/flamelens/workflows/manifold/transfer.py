@@ -1,6 +1,6 @@
 """Learning a manifold for a target with few flames, from a source with many."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal
@@ -107,6 +107,7 @@ def transfer(
         raise FlamelensError(
             f"--last-modes is {method.last_modes}. There are {modes} modes: give 1 to {modes}."
         )
+    method = replace(method, morph=method.morph and trial.task.morphable)
     transport = _transport(inputs, mechanism, phase, pressure) if mechanism else None
     chosen = trial.auto_beta(method) if beta is None else beta
     if pyro is None:
