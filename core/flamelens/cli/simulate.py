@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from flamelens.cli.terminal import Scheduler, Settings, Workers, note, parse_settings, progress_bar
+from flamelens.cli.terminal import (
+    AsJson,
+    Scheduler,
+    Settings,
+    Workers,
+    note,
+    parse_settings,
+    print_json,
+    progress_bar,
+)
 from flamelens.errors import FlamelensError
 from flamelens.study.cases import Fidelity
 
@@ -100,3 +109,36 @@ def campaign(
     if study.failures:
         reasons = "".join(f"\n  {case.name}: {case.reason}" for case in study.failures)
         raise FlamelensError(f"These cases failed, and are recorded in the study without fields:{reasons}")
+
+
+@commands.command()
+def validate(
+    data: Annotated[
+        Path | None, typer.Argument(metavar="[DATA]", help="A folder of outside data, to compute afresh.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Store the record here.")] = None,
+    designs: Annotated[int, _count("Random designs to solve at both fidelities.")] = 200,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how the solver stands against outside evidence: the bundled record, or a fresh one from DATA."""
+    from flamelens.workflows import validation
+
+    if output is not None and (output.is_dir() or output.suffix != ".json"):
+        raise FlamelensError(f"Cannot write {output}. Name a .json file.")
+    if data is None:
+        record = validation.load_validation()
+    else:
+        with progress_bar("Validating") as progress:
+            record = validation.validate(
+                data, designs=designs, workers=workers, scheduler=scheduler, progress=progress
+            )
+    if output is not None:
+        validation.save_validation(output, record)
+    if as_json:
+        print_json(record)
+        return
+    for check in record.checks():
+        verdict = "ok" if check.passed else "MISSED"
+        print(f"{check.name:48}{check.value:10.3g}   {f'{check.low:g} to {check.high:g}':16}{verdict}")

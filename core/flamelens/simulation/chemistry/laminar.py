@@ -6,12 +6,12 @@ import cantera as ct
 import numpy as np
 
 from flamelens.arrays import Floats
+from flamelens.errors import FlamelensError
 from flamelens.simulation.chemistry.streams import Reactants, Stream
 from flamelens.simulation.chemistry.table import MIXTURE_FRACTIONS, Gas
 
 HEAT_LOSSES = np.linspace(0.0, 1.0, 17)
 STANDARD_TEMPERATURE = 298.15
-COUNTERFLOW_GAP = 0.02
 
 
 def equilibrium_states(reactants: Reactants, wall_temperature: float) -> Gas:
@@ -30,14 +30,18 @@ def flamelet_states(reactants: Reactants, strain_rate: float, wall_temperature: 
     `strain_rate` is the sum of the two inlet speeds over the gap between them, in 1/s.
     """
     gas = ct.Solution(reactants.mechanism)
-    flame = ct.CounterflowDiffusionFlame(gas, width=COUNTERFLOW_GAP)
+    # The gap follows the flame's thickness: 20 mm at one atmosphere and 100/s.
+    gap = 0.2 * np.sqrt(ct.one_atm / (reactants.pressure * strain_rate))
+    flame = ct.CounterflowDiffusionFlame(gas, width=gap)
     flame.P = reactants.pressure
     flame.transport_model = "unity-Lewis-number"
     for inlet, stream in ((flame.fuel_inlet, reactants.fuel), (flame.oxidizer_inlet, reactants.oxidizer)):
         _fill(gas, stream, reactants.pressure)
-        inlet.T, inlet.X, inlet.mdot = gas.T, gas.X, gas.density * strain_rate * COUNTERFLOW_GAP / 2
+        inlet.T, inlet.X, inlet.mdot = gas.T, gas.X, gas.density * strain_rate * gap / 2
     flame.set_refine_criteria(ratio=3, slope=0.1, curve=0.2, prune=0.02)
     flame.solve(loglevel=0, auto=True)
+    if flame.extinct():
+        raise FlamelensError(f"No flame burns at a strain rate of {strain_rate:g}/s. Choose a lower one.")
 
     z = np.maximum.accumulate(flame.mixture_fraction("Bilger")[::-1])
     compositions = np.stack([np.interp(MIXTURE_FRACTIONS, z, y[::-1]) for y in flame.Y], axis=-1)

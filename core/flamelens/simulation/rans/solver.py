@@ -22,45 +22,53 @@ Monitor = Callable[[int, Mapping[str, float]], None]
 DENSITY_RELAXATION = 0.15
 REPORT_EVERY = 10
 STALL_WINDOW = 100
+DIVERGED = 1e12
+COMPRESSION_LIMITS = (0.5, 4.0)  # of local pressure over the outlet's: they guard the first iterations
+HEAT_CAPACITY_RATIO = 1.3
 
 
 class NotConvergedError(FlamelensError):
-    """The iteration found no steady flow."""
+    """The iteration found no steady, subsonic flow."""
 
 
 def solve_flow(
     problem: Problem, *, tolerance: float = 1e-4, max_iterations: int = 4000, monitor: Monitor | None = None
 ) -> Result:
     """Iterates until every residual, a summed absolute imbalance over a total flow, is below `tolerance`."""
-    iteration = _Iteration(problem)
+    try:
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            return _iterate(_Iteration(problem), tolerance, max_iterations, monitor)
+    except (FloatingPointError, np.linalg.LinAlgError):
+        raise NotConvergedError("The solve did not converge: it diverged.") from None
+
+
+def _iterate(
+    iteration: "_Iteration", tolerance: float, max_iterations: int, monitor: Monitor | None
+) -> Result:
     history: dict[int, dict[str, float]] = {}
     best = best_before = math.inf
     for count in range(1, max_iterations + 1):
-        try:
-            with np.errstate(over="raise", invalid="raise", divide="raise"):
-                residuals = iteration.step()
-        except (FloatingPointError, np.linalg.LinAlgError):
-            break
-        if not math.isfinite(sum(residuals.values())):
-            break
+        residuals = iteration.step()
+        if not sum(residuals.values()) < DIVERGED:
+            raise FloatingPointError
         worst = max(residuals.values())
         if count == 1 or count % REPORT_EVERY == 0 or worst < tolerance:
             history[count] = residuals
             if monitor is not None:
                 monitor(count, residuals)
         if worst < tolerance:
-            return collect(problem, iteration.mesh, iteration.walls, iteration.state, history)
+            iteration.require_subsonic()
+            return collect(iteration.problem, iteration.mesh, iteration.walls, iteration.state, history)
+        # A stall is usually density and flow chasing each other.
         best = min(best, worst)
         if count % STALL_WINDOW == 0:
             if best > 0.8 * best_before:
                 iteration.density_relaxation = max(iteration.density_relaxation / 2, DENSITY_RELAXATION / 8)
             best_before, best = best, math.inf
-    else:
-        raise NotConvergedError(
-            f"The solve did not converge: after {max_iterations} iterations its largest residual is "
-            f"{worst:.1e}, not below {tolerance:.0e}."
-        )
-    raise NotConvergedError(f"The solve did not converge: it diverged at iteration {count}.")
+    raise NotConvergedError(
+        f"The solve did not converge: after {max_iterations} iterations its largest residual is "
+        f"{worst:.1e}, not below {tolerance:.0e}."
+    )
 
 
 class _Iteration:
@@ -96,13 +104,22 @@ class _Iteration:
         _extend_to_outlet(mesh, state)
         return {name: float(value) for name, value in residuals.items()}
 
+    def require_subsonic(self) -> None:
+        """Kinetic energy is left out of the enthalpy, so a choked flow would be answered wrongly."""
+        state, outlet_pressure = self.state, self.problem.table.pressure
+        compression = 1 + state.pressure / outlet_pressure
+        momentum_flux = state.density * (state.velocity**2).sum(axis=0)
+        subsonic = momentum_flux / outlet_pressure < HEAT_CAPACITY_RATIO * compression
+        valid = subsonic & (compression == np.clip(compression, *COMPRESSION_LIMITS))
+        if not valid[self.mesh.cells.solved].all():
+            raise NotConvergedError("The solve did not converge to a subsonic flow: the passage chokes.")
+
     def _update_density(self) -> float:
         """An ideal gas at the local pressure. Returns the mean relative gap that was left to close."""
         state = self.state
         pressure = self.mesh.unflatten(state.pressure.copy())
         pressure[0] = pressure[1]
-        # The floor only guards the first, violent iterations.
-        compression = np.clip(1 + pressure.ravel() / self.problem.table.pressure, 0.5, 4)
+        compression = np.clip(1 + pressure.ravel() / self.problem.table.pressure, *COMPRESSION_LIMITS)
         gap = compression / state.gas.specific_volume - state.density
         state.density += self.density_relaxation * gap
         return float(np.mean(np.abs(gap) / state.density, where=self.mesh.cells.solved))
