@@ -58,7 +58,7 @@ def test_derivatives_equal_finite_differences(small, loose, rng):
 @pytest.mark.parametrize(("beta", "infer_noise"), [(1.0, False), (1e-3, False), (1e-2, True)])
 def test_a_general_optimiser_finds_no_better_elbo(small, beta, infer_noise):
     source, _, data = small
-    learnt = Source([source], Moments.of(source), 2).posterior
+    learnt = Source.of([source], 2).posterior
     prior = learnt.tempered(beta)
 
     def loss(p):
@@ -91,7 +91,7 @@ def test_no_transfer_is_the_targets_own_pca_whatever_the_source(small, rng):
     source, rows, data = small
     components = np.linalg.svd(rows - data.mean)[2][:2]
     for flames in ([source], [source[:, rng.permutation(6)]]):
-        weights = Task(Source(flames, Moments.of(flames[0]), 2), [rows]).fit(0.0, PAPER).model.weights
+        weights = Task(Source.of(flames, 2), [rows]).fit(0.0, PAPER).model.weights
         assert weights @ weights.T == pytest.approx(components.T @ components, abs=0.01)
 
 

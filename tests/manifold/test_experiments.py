@@ -115,7 +115,7 @@ def test_morphing_recovers_a_known_stretch_from_one_flame():
     factors = np.where(np.arange(source[0].shape[1]) % 3 == 0, 1.0, 1.3)
     factors[np.array([rows[0] for rows in source]).max(axis=0) > 0.01] = 1.0  # the unburnt gas stays as it is
     truth = [(rows + CUSHION) * factors - CUSHION for rows in source]
-    for morphed, expected in zip(morph_flames(source, [truth[7]])[:16], truth, strict=True):
+    for morphed, expected in zip(morph_flames(source, [truth[7]]), truth, strict=True):
         assert morphed == pytest.approx(expected, abs=0.01)
 
 

@@ -31,8 +31,8 @@ def show(view: View) -> None:
     figures = st.container()
     st.caption(
         "The variance of each weight at the best β, on one colour scale. On the right, the noise level is "
-        "fitted too: few rows can be matched almost exactly, so it collapses unless the source holds the "
-        "weights."
+        "fitted too: few rows can be matched almost exactly, so it collapses (to a floor, 1 % of the source "
+        "noise) unless the source holds the weights."
     )
     curves = awaited(
         "noise",

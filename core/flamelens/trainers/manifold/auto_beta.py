@@ -42,7 +42,7 @@ def _cross_validation(task: Task, method: Method) -> Callable[[float], float]:
 
     Target flames that huddle together predict each other well, and say nothing about other mixtures.
     """
-    count, stand_in = min(len(task.target), MOST_FOLDS), task.stand_in.flames
+    count, stand_in = min(len(task.target), MOST_FOLDS), task.stand_in(method)
     folds = [
         (
             Task(task.source, [rows for index, rows in enumerate(task.target) if index % count != fold]),
@@ -50,13 +50,13 @@ def _cross_validation(task: Task, method: Method) -> Callable[[float], float]:
         )
         for fold in range(count)
     ]
-    reached = within_reach(task.source.flames if task.morphable else stand_in, task.target)
-    beyond = [Moments.of(rows) for rows, near in zip_longest(stand_in, reached) if not near]
+    reached = within_reach(task.source.flames if task.morphable else stand_in.flames, task.target)
+    beyond = [Moments.of(rows) for rows, near in zip_longest(stand_in.flames, reached) if not near]
 
     def error_at(beta: float) -> float:
         held_out = sum(squared_errors(fold.fit(beta, method).model, test).sum() for fold, test in folds)
         guessed = sum(squared_errors(task.fit(beta, method).model, flame).sum() for flame in beyond)
-        return reached.mean() * held_out / task.data.count + guessed / task.stand_in.moments.count
+        return reached.mean() * held_out / task.data.count + guessed / stand_in.moments.count
 
     return error_at
 
@@ -65,7 +65,7 @@ def _best_on_stand_in(task: Task, method: Method) -> int:
     """Walks down from beta = 1 until the error has doubled: the smallest betas are the slowest fits."""
     errors: dict[int, float] = {}
     for stop in reversed(range(len(BETA_GRID))):
-        errors[stop] = nrmse(task.fit(BETA_GRID[stop], method).model, task.stand_in.moments)
+        errors[stop] = nrmse(task.fit(BETA_GRID[stop], method).model, task.stand_in(method).moments)
         if errors[stop] > 2 * min(errors.values()):
             break
     return min(errors, key=errors.__getitem__)

@@ -38,7 +38,7 @@ def within_reach(source: Sequence[Floats], target: Sequence[Floats]) -> Mask:
 
 
 def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Floats]:
-    """One flame for each source flame, on its points; then a thin one past each end that the target lacks."""
+    """One flame for each source flame, on its points."""
     source, target = [_thinned(rows) for rows in source], [_thinned(rows) for rows in target]
     along_source, along_target = _mixture_coordinates(source, target)
     changes = [
@@ -53,15 +53,18 @@ def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Flo
             if share
         )
         morphed.append(_grown(flame, growth))
-    return morphed + _past_the_ends(morphed, along_source, along_target)
+    return morphed
 
 
-def _past_the_ends(flames: Sequence[Floats], along: Floats, seen: Floats) -> list[Floats]:
-    """A hedge: the trend of the last two flames at each end of the mixtures, carried one step on.
+def past_the_ends(
+    flames: Sequence[Floats], source: Sequence[Floats], target: Sequence[Floats]
+) -> list[Floats]:
+    """A hedge: at each end of the mixtures that the target lacks, the morphed `flames` carried a step on.
 
     Near a flammability limit some species grow severalfold from flame to flame, as soot precursors do,
     and a new condition moves that limit. No flame in the middle shows it.
     """
+    along, seen = _mixture_coordinates(source, target)
     _, distinct = np.unique(along.round(4), return_index=True)
     if len(distinct) < 3:
         return []

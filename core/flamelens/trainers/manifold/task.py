@@ -12,7 +12,7 @@ from flamelens.arrays import Floats
 from flamelens.models.manifold.autoencoder import Autoencoder, Prior
 from flamelens.models.manifold.moments import Moments, cumulative_variance, principal_components
 from flamelens.trainers.manifold.closed_form import Fit, Problem, fit_closed_form, fit_penalised
-from flamelens.trainers.manifold.morph import can_morph, morph_flames
+from flamelens.trainers.manifold.morph import can_morph, morph_flames, past_the_ends
 from flamelens.trainers.manifold.settings import Method, SviSettings
 
 
@@ -23,6 +23,10 @@ class Source:
     flames: Sequence[Floats]
     moments: Moments
     modes: int
+
+    @classmethod
+    def of(cls, flames: Sequence[Floats], modes: int) -> "Source":
+        return cls(flames, Moments.of(np.concatenate(flames)), modes)
 
     @classmethod
     def keeping(cls, flames: Sequence[Floats], variance: float) -> "Source":
@@ -66,19 +70,32 @@ class Task:
     def morphable(self) -> bool:
         return can_morph(self.source.flames, self.target)
 
+    def stand_in(self, method: Method) -> Source:
+        """The best guess at the whole target: the source morphed to it, or failing that, pooled with it.
+
+        A method that learns from the guess gets it with a hedge.
+        """
+        return self._hedged if method.morph and self.morphable else self._guess
+
     @cached_property
-    def stand_in(self) -> Source:
-        """The best guess at the whole target: the source morphed to it, or failing that, pooled with it."""
+    def _guess(self) -> Source:
         source = self.source.flames
         flames = morph_flames(source, self.target) if self.morphable else [*source, *self.target]
-        return Source(flames, Moments.of(np.concatenate(flames)), self.source.modes)
+        return Source.of(flames, self.source.modes)
+
+    @cached_property
+    def _hedged(self) -> Source:
+        flames = self._guess.flames
+        return Source.of(
+            [*flames, *past_the_ends(flames, self.source.flames, self.target)], self.source.modes
+        )
 
     def problem(self, beta: float, method: Method) -> Problem:
         if beta == 0:  # nothing comes from the source: not its weights, and not its sigma
             prior = Prior.unit(self.source.components.shape)
             return Problem(self.data, prior, self.source.posterior.noise, infer_noise=True)
         morph = method.morph and self.morphable
-        data, learnt = self.data, (self.stand_in if morph else self.source).posterior
+        data, learnt = self.data, (self._hedged if morph else self.source).posterior
         if morph:  # the stand-in also knows the whole target's mean better than a sample does
             data = Moments(data.count, learnt.centre, data.scatter_about(learnt.centre))
         prior = learnt.tempered(beta, last_modes=method.last_modes)
