@@ -4,12 +4,20 @@ from pathlib import Path
 
 import streamlit as st
 
-from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation, held_out_sets
-from flamelens.figures.errors import calibration_figure, case_figure, region_figure, region_sketch
+from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation, held_out_sets, score_models
+from flamelens.figures.errors import (
+    SMALLEST_SHOWN,
+    calibration_figure,
+    case_figure,
+    region_figure,
+    region_sketch,
+)
+from flamelens.models.protocol import FieldModel
 from flamelens.workflows.evaluate import SOURCE_LABELS, evaluate
 from pages.widgets.design import jump_to_case
+from pages.widgets.learning_curve import show_learning_curve
 from pages.widgets.live import show_panel
-from pages.widgets.study import Version, current_study, pick_field, version_of
+from pages.widgets.study import Version, current_study, own_models, pick_field, version_of
 from pages.widgets.text import plain_caption
 
 study = current_study()
@@ -20,6 +28,15 @@ sets = held_out_sets(study)
 @st.cache_resource(max_entries=8, show_spinner="Scoring every model on the test cases")
 def evaluation_of(folder: Path, version: Version, group: str) -> Evaluation:
     return evaluate(study, group=group)
+
+
+def own_evaluation(name: str, model: FieldModel, group: str) -> Evaluation:
+    """Kept until the visitor trains another model under that name."""
+    key = f"evaluation {name} {group}"
+    if key not in st.session_state or st.session_state[key][0] is not model:
+        with st.spinner("Scoring your model on the test cases"):
+            st.session_state[key] = model, score_models(study, {name: model}, sets[group])
+    return st.session_state[key][1]
 
 
 def open_case(name: str) -> None:
@@ -43,17 +60,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     logarithmic = st.toggle("Log scale", value=True, key="log", bind="query-params")
 evaluation = evaluation_of(study.folder, version_of(study.folder), group)
+labels = SOURCE_LABELS | {name: kind.label for name, (kind, _) in own_models().items()}
+for name, (_, own) in own_models().items():
+    evaluation = evaluation.joined(own_evaluation(name, own, group))
 chosen = st.pills(
     "Models",
     evaluation.sources,
     default=[source for source in evaluation.sources if not source.endswith("-low")],
-    format_func=SOURCE_LABELS.__getitem__,
+    format_func=labels.__getitem__,
     selection_mode="multi",
     key="models",
     bind="query-params",
     label_visibility="collapsed",
 )
-sources = {source: SOURCE_LABELS[source] for source in evaluation.sources if source in chosen}
+sources = {source: labels[source] for source in evaluation.sources if source in chosen}
 if not sources:
     st.info("Choose at least one model.")
     st.stop()
@@ -65,17 +85,18 @@ with bars:
     )
     st.caption(
         "Bars: mean error over the test designs. Whiskers: the 10th to the 90th percentile of those designs, "
-        "so they show how the error varies with the design. Dashed lines: the mean over the whole domain."
+        "so they show how the error varies with the design. Dashed lines: the mean over the whole domain. "
+        f"The log scale hides errors under {SMALLEST_SHOWN:g} %."
     )
 with summary:
     st.caption("Mean error over the whole domain, in %. *All* is the geometric mean over the fields.")
-    errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=SOURCE_LABELS)
+    errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=labels)
     st.dataframe(errors.rename_axis(index=None).style.format("{:.2f}"))
     show_panel("sketch", region_sketch(description, description.design({})))
 plain_caption(description.truth)
 
-by_case, coverage, definition = st.tabs(
-    ["By test case", "Do the error bars hold?", "Definitions"],
+by_case, coverage, learning, definition = st.tabs(
+    ["By test case", "Do the error bars hold?", "What do HF runs buy?", "Definitions"],
     key="errors_tab",
     on_change="rerun",
     bind="query-params",
@@ -92,7 +113,7 @@ if coverage.open:
         models = [source for source in evaluation.sources if source != LOW_FIDELITY]
         curve, table = st.columns([3, 2])
         model = table.selectbox(
-            "Model", models, format_func=SOURCE_LABELS.__getitem__, key="model", bind="query-params"
+            "Model", models, format_func=labels.__getitem__, key="model", bind="query-params"
         )
         with curve:
             show_panel("calibration", calibration_figure(evaluation, model))
@@ -102,6 +123,10 @@ if coverage.open:
         table.caption("Coverage of the 90 % interval by region, in %.")
         table.dataframe(evaluation.regional_coverage(model).style.format("{:.0f}"))
 
+if learning.open:
+    with learning:
+        show_learning_curve(study, field)
+
 if definition.open:
     with definition:
         st.markdown(
@@ -110,7 +135,7 @@ A case's error is the mean of $|\hat y - y| / s$ over the fluid cells of a unifo
 Zapata Usandivaras et al. (2025). For temperature, $s$ is the local true value. For the other fields, which
 pass through zero, $s$ is the field's mean over the low-fidelity training cases.
 
-*LF simulation* is the coarse solver run at the same design: the error of having no model at all. A region that
-is empty at a design, such as the recess of a flush post, leaves that design out of its bar.
+*LF simulation* is the coarse solver run at the same design: the error of having no model at all. A region
+that is empty at a design, such as the recess of a flush post, leaves that design out of its bar.
 """
         )

@@ -131,11 +131,11 @@ Gaussian processes over the design $\xi$. The multi-fidelity form is
 
 $$y_\text{HF}(\xi) = \rho\, y_\text{LF}(\xi) + \delta(\xi),$$
 
-with a gain $\rho$ for each cell, averaged with the HF-only form so that poor LF data does little harm. Its error
-bars are sized by leaving out whole HF designs.
+with a gain $\rho$ for each cell, averaged with the HF-only form so that poor LF data does little harm. Its
+error bars are sized by leaving out whole HF designs.
 
-**U-Net.** The method of Zapata Usandivaras et al. (2025): one network a field, trained on the LF cases and then
-fine-tuned on the HF ones. It has no posterior, so its uncertainty is its error on held-out cases.
+**U-Net.** The method of Zapata Usandivaras et al. (2025): one network a field, trained on the LF cases and
+then fine-tuned on the HF ones. It has no posterior, so its uncertainty is its error on held-out cases.
 
 Either way, the uncertainty is about the *simulation*. How far the simulation is from a real flame is another
 matter, which the Data page takes up.

@@ -1,7 +1,5 @@
 """3D: the revolved, cut-away injector with its predicted flame."""
 
-import hashlib
-
 import streamlit as st
 
 from flamelens.errors import FlamelensError
@@ -22,6 +20,7 @@ from pages.widgets.design import (
 from pages.widgets.live import Frame, live_view, show_panel
 from pages.widgets.study import current_study, pick_field, pick_model
 from pages.widgets.text import plain_caption, plain_error
+from pages.widgets.vtk_viewer import show_vtk
 
 HEIGHT = 520
 
@@ -86,14 +85,11 @@ if viewer == "VTK":
     scene = scene_at({slider.name: slider.value for slider in sliders})
     try:
         with st.spinner("Exporting the scene with VTK"):
-            archive = export_scene(scene)
+            html = export_scene(scene)
     except FlamelensError as error:
         plain_error("The VTK viewer failed. The live viewer shows the same scene.", error)
     else:
-        # Deferred: it is slow to import, and only works inside a running dashboard.
-        from stpyvista.vtkjs_backend import stpyvista
-
-        stpyvista(archive, height=HEIGHT - 60, key=hashlib.sha256(archive).hexdigest())
+        show_vtk(html, height=HEIGHT - 60)
         show_panel("colour-bar", colour_bar_figure(scene))
 
 surfaces = "".join(f"The surface ({line.label}) and a" for line in description.isolines[:1]) or "A"

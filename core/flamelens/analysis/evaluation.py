@@ -31,6 +31,11 @@ class Evaluation:
     def sources(self) -> list[str]:
         return list(self.table["source"].unique())
 
+    def joined(self, other: "Evaluation") -> "Evaluation":
+        """With the sources that only `other` has, on the same cases."""
+        new = other.table[~other.table["source"].isin(self.sources)]
+        return Evaluation(self.cases, pd.concat([self.table, new], ignore_index=True))
+
     def by_region(self) -> pd.DataFrame:
         """Over cases: the mean `error`, its 10th and 90th percentiles `lower` and `upper`, and `coverage`."""
         groups = self.table.groupby(["source", "field", "region"], sort=False)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 import msgspec
@@ -54,6 +54,14 @@ def progress_bar(title: str) -> Iterator[Progress]:
     from rich.console import Console
 
     columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), speed_estimate_period=600) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    bar = progress.Progress(*columns, console=Console(stderr=True), speed_estimate_period=600)
+    task = bar.add_task(title, total=None)
+    with ExitStack() as shown:
+
+        def report(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            # Only now, so that no empty bar stands above a refusal.
+            if not bar.live.is_started:
+                shown.enter_context(bar)
+
+        yield report

@@ -15,15 +15,16 @@ from flamelens.study.store import Study
 VIEWS = ("Prediction", "LF truth", "HF truth", "Error", "Uncertainty")
 # Error and uncertainty share a fixed part of the field's span, so colours mean the same at every design.
 _ERROR_SPAN = 0.05
-_SATURATED = 0.2
+_SATURATED = 0.1
 _LINE_STYLES = ("Solid line", "Dashed", "Dotted")
 
 
 def field_colours(study: Study) -> dict[str, Colours]:
     """Ranges that stay still while the design moves. The most extreme cases saturate, to spare the rest."""
+    cases = [case for case in study.cases if case.fidelity == "high"] or study.cases
     colours = {}
     for field in study.description.fields:
-        summaries = [case.summary[field.name] for case in study.cases]
+        summaries = [case.summary[field.name] for case in cases]
         low = float(np.quantile([summary.low for summary in summaries], _SATURATED))
         high = float(np.quantile([summary.high for summary in summaries], 1 - _SATURATED))
         colours[field.name] = Colours(field.colours, low, high if high > low else low + 1)

@@ -3,14 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from flamelens.arrays import Floats
 from flamelens.figures.style import as_text
 
 
 def residual_figure(
-    iterations: Sequence[int], residuals: Mapping[str, Sequence[float]], *, title: str, height: int = 240
+    iterations: Sequence[int],
+    residuals: Mapping[str, Sequence[float] | Floats],
+    *,
+    title: str,
+    height: int = 240,
 ) -> dict[str, Any]:
     traces = [
-        {"x": list(iterations), "y": list(values), "name": as_text(name), "mode": "lines"}
+        {"x": list(iterations), "y": [*map(float, values)], "name": as_text(name), "mode": "lines"}
         for name, values in residuals.items()
     ]
     layout = {

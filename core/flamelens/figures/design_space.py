@@ -1,11 +1,23 @@
 """Where the cases lie among the designs."""
 
 from itertools import combinations, cycle
+from statistics import median
 
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from flamelens.figures.style import BLUE, GREEN, GREY, LEGEND_ABOVE, PURPLE, SKY, VERMILION, as_text
+from flamelens.figures.style import (
+    BLUE,
+    CHART_LAYOUT,
+    GREEN,
+    GREY,
+    LEGEND_ABOVE,
+    LOG_AXIS,
+    PURPLE,
+    SKY,
+    VERMILION,
+    as_text,
+)
 from flamelens.study.cases import Case
 from flamelens.study.description import Description
 from flamelens.study.geometry import Design
@@ -25,13 +37,42 @@ def case_groups(study: Study) -> list[tuple[list[Case], dict[str, object]]]:
         if case.split != "display":
             groups.setdefault(case.group, []).append(case)
     high_colours = cycle((BLUE, GREEN, SKY, PURPLE))
-    marked = []
+    marked: list[tuple[list[Case], dict[str, object]]] = []
     for cases in groups.values():
         high, trained = cases[0].fidelity == "high", cases[0].split == "train"
         symbol = ("diamond" if high else "circle") + ("" if trained else "-open")
         colour = next(high_colours) if high else GREY
         marked.append((cases, {"symbol": symbol, "color": colour, "size": 9 if high else 6}))
     return marked
+
+
+def sets_table(study: Study) -> list[dict[str, object]]:
+    """A row for each set of cases."""
+    rows: list[dict[str, object]] = []
+    for cases, _ in case_groups(study):
+        costs = [case.cost for case in cases if case.cost is not None]
+        cells, cost = median(case.cells for case in cases), round(median(costs), 2) if costs else None
+        rows.append(
+            {"Set": cases[0].group, "Cases": len(cases), "Median cells": cells, "Median CPU time [s]": cost}
+        )
+    return rows
+
+
+def cost_figure(study: Study) -> go.Figure:
+    """Each case's cost against its cell count."""
+    figure = go.Figure()
+    for cases, marker in case_groups(study):
+        figure.add_scatter(
+            x=[case.cells for case in cases],
+            y=[case.cost for case in cases],
+            hovertext=[as_text(case.name) for case in cases],
+            mode="markers",
+            marker=marker,
+            name=as_text(cases[0].group),
+        )
+    figure.update_xaxes(title_text="Fluid cells", **LOG_AXIS)
+    figure.update_yaxes(title_text="CPU time [s]", **LOG_AXIS)
+    return figure.update_layout(CHART_LAYOUT, showlegend=False)
 
 
 def design_space_figure(study: Study, design: Design | None = None) -> go.Figure:

@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 from flamelens.analysis.errors import OVERALL
 from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation
 from flamelens.figures.design_space import design_text
-from flamelens.figures.style import BLUE, GREY, LEGEND_ABOVE, MODEL_COLOURS, as_text, translucent
+from flamelens.figures.style import BLUE, GREY, LEGEND_ABOVE, LOG_AXIS, MODEL_COLOURS, as_text, translucent
 from flamelens.study.description import Description
 from flamelens.study.geometry import Design
 
+SMALLEST_SHOWN = 0.05  # percent, on a logarithmic axis
 _MARGIN = {"l": 55, "r": 10, "t": 50, "b": 40}
 
 
@@ -45,6 +46,9 @@ def region_figure(
             hovertemplate="%{y:.2f} %",
         )
         figure.add_hline(rows.loc[OVERALL, "error"], line={"color": colour, "dash": "dash", "width": 1.5})
+    if logarithmic:
+        # Inlets are often predicted to round-off, which would squeeze every other bar to the top.
+        figure.update_yaxes(range=np.log10([SMALLEST_SHOWN, 1.5 * max(table["upper"].max(), 1)]))
     return _error_axes(figure, field, logarithmic=logarithmic, height=380)
 
 
@@ -115,9 +119,7 @@ def _colours(evaluation: Evaluation) -> dict[str, str]:
 
 
 def _error_axes(figure: go.Figure, field: str, *, logarithmic: bool, height: int) -> go.Figure:
-    scale = (
-        {"type": "log", "dtick": "D2", "minorloglabels": "complete"} if logarithmic else {"type": "linear"}
-    )
+    scale = LOG_AXIS if logarithmic else {"type": "linear"}
     figure.update_yaxes(title_text=as_text(f"Error in {field} [%]"), **scale)
     return figure.update_layout(
         height=height,

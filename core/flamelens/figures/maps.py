@@ -71,7 +71,7 @@ def trace_isolines(grid: Grid, fields: Mapping[str, Floats], isolines: Sequence[
     for isoline in isolines:
         values = np.ma.masked_invalid(fields[isoline.field].T)
         generator = contourpy.contour_generator(grid.x, grid.y, values, line_type="ChunkCombinedNan")
-        ((points,),) = generator.lines(isoline.level)
+        points = generator.lines(isoline.level)[0][0]
         lines.append(np.empty((0, 2), np.float32) if points is None else np.asarray(points, np.float32))
     return lines
 

@@ -8,6 +8,8 @@ GREY = "#8a8f98"
 FIDELITY_COLOURS = {"low": GREY, "high": BLUE}
 MODEL_COLOURS = (VERMILION, GREEN, PURPLE, ORANGE, SKY)
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"}
+CHART_LAYOUT = {"height": 300, "margin": {"l": 55, "r": 10, "t": 36, "b": 45}, "legend": LEGEND_ABOVE}
+LOG_AXIS = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
 
 
 def as_text(name: str) -> str:

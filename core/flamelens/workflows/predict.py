@@ -18,7 +18,7 @@ def predict(study: Study, design: Design, *, model: str = DEFAULT_MODEL) -> Solu
     for parameter in study.description.outside_range(design):
         warnings.warn(
             f"Extrapolation: {parameter.name} = {design[parameter.name]:g} is outside the study's range, "
-            f"{parameter.low:g} to {parameter.high:g}. Neither the fields nor their error bars are checked there.",
+            f"{parameter.low:g} to {parameter.high:g}. The model is untested there.",
             ExtrapolationWarning,
             stacklevel=2,
         )

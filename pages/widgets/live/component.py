@@ -83,3 +83,9 @@ def live_view(
 def show_panel(key: str, panel: Panel, *, on_click: Callable[[Any], None] | None = None) -> None:
     """One panel without sliders. Unlike `st.plotly_chart`, it keeps its zoom when its data changes."""
     live_view(key, lambda _: {key: panel}, rows=[[key]], on_click=on_click)
+
+
+def show_panels(key: str, frame: Frame, *, columns: int = 3) -> None:
+    """Panels without sliders, in rows of `columns`."""
+    names = list(frame)
+    live_view(key, lambda _: frame, rows=[names[at : at + columns] for at in range(0, len(names), columns)])

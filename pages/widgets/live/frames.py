@@ -1,7 +1,7 @@
 """What a live view shows, and its bytes on the wire."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -10,7 +10,7 @@ import plotly.io as pio
 
 from flamelens.figures.maps import MapSheet
 
-Panel = str | MapSheet | go.Figure | dict[str, Any]
+Panel: TypeAlias = str | MapSheet | go.Figure | dict[str, Any]
 """Plain text, field maps, or a Plotly figure. A figure as a dict skips Plotly's slow validation."""
 
 Frame = Mapping[str, Panel]

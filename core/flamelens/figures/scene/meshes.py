@@ -71,7 +71,7 @@ def revolve(line: Floats, values: Floats, angles: Floats) -> pv.PolyData:
     )
     x, r = np.nan_to_num(line).T[:, :, None]
     points = np.stack(np.broadcast_arrays(x, r * np.cos(angles), r * np.sin(angles)), axis=-1)
-    surface = pv.PolyData.from_regular_faces(points.reshape(-1, 3), quads.reshape(-1, 4))
+    surface = pv.PolyData.from_regular_faces(points.reshape(-1, 3), quads.reshape(-1, 4).astype(int))
     surface.point_data[VALUES] = np.repeat(values, len(angles))
     return surface.triangulate().clean(point_merging=False)
 
@@ -84,7 +84,7 @@ def revolved_volume(grid: Grid, fields: Mapping[str, Floats]) -> pv.Unstructured
     for name, values in fields.items():
         volume.cell_data[name] = np.tile(values.ravel(order="F").astype(np.float32), sectors)
     fluid = np.tile(grid.fluid.ravel(order="F"), sectors)
-    return volume.extract_cells(fluid, pass_cell_ids=False, pass_point_ids=False)
+    return volume.extract_cells(np.flatnonzero(fluid).astype(int), pass_cell_ids=False, pass_point_ids=False)
 
 
 def _hardware(geometry: BlockGeometry, design: Design) -> pv.PolyData:

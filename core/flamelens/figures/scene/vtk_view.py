@@ -19,8 +19,8 @@ from flamelens.figures.scene.meshes import VALUES, Scene
 from flamelens.figures.scene.plotly_view import METAL
 
 
-def export_scene(scene: Scene, *, timeout: float = 60) -> bytes:
-    """The scene as a `.vtksz` archive."""
+def export_scene(scene: Scene, *, timeout: float = 60) -> str:
+    """The scene and its viewer, as one HTML page that needs no network."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         scene.hardware.save(folder / "hardware.vtp")
@@ -38,7 +38,7 @@ def export_scene(scene: Scene, *, timeout: float = 60) -> bytes:
         if child.returncode:
             reason = child.stderr.strip().rpartition("\n")[2]
             raise FlamelensError(f"VTK could not export the scene (exit status {child.returncode}). {reason}")
-        return (folder / "scene.vtksz").read_bytes()
+        return (folder / "scene.html").read_text(encoding="utf-8")
 
 
 def _render(folder: Path, scale: str, low: float, high: float) -> None:
@@ -46,12 +46,19 @@ def _render(folder: Path, scale: str, low: float, high: float) -> None:
     plotter = pv.Plotter(off_screen=True)
     plotter.add_mesh(pv.read(folder / "hardware.vtp"), color=METAL, ambient=0.25)
     for path in folder.glob("coloured-*.vtp"):
-        colouring = {"scalars": VALUES, "cmap": palette, "clim": (low, high), "show_scalar_bar": False}
-        plotter.add_mesh(pv.read(path), ambient=0.7, diffuse=0.4, **colouring)
+        plotter.add_mesh(
+            pv.read(path),
+            scalars=VALUES,
+            cmap=palette,
+            clim=(low, high),
+            ambient=0.7,
+            diffuse=0.4,
+            show_scalar_bar=False,
+        )
     plotter.set_background("#30343b")
     plotter.view_vector((0.4, -1, 0.7), viewup=(0, 0, 1))
     plotter.camera.zoom(2.2)
-    plotter.trame.export_vtksz(folder / "scene.vtksz")
+    plotter.trame.export_html(folder / "scene.html")
     plotter.close()
 
 

@@ -15,7 +15,7 @@ Lift = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class Spread:
-    """The error's size in each cell where the process has unit deviation, and its shapes as POD amplitudes."""
+    """The error's size in each cell at unit remoteness, and its shapes as POD amplitudes."""
 
     size: Floats
     shapes: Floats
@@ -31,8 +31,8 @@ class Estimate:
     spread: Spread
 
     @classmethod
-    def of(cls, mean: Floats, deviation: float, pod: Pod, spread: Spread) -> "Estimate":
-        return cls(mean, np.sqrt((deviation * spread.size) ** 2 + pod.truncated), pod, spread)
+    def of(cls, mean: Floats, remoteness: float, pod: Pod, spread: Spread) -> "Estimate":
+        return cls(mean, np.sqrt((remoteness * spread.size) ** 2 + pod.truncated), pod, spread)
 
     def sample(self, normals: Floats) -> Floats:
         """Draws (count, cells) from standard normals (count, cases), shaped like the left-out errors."""
@@ -50,17 +50,16 @@ class Emulator:
     spread: Spread
 
     def amplitudes(self, points: Floats) -> Floats:
-        return self.process.weights(points)[0] @ self.pod.amplitudes
+        return self.process.weights(points) @ self.pod.amplitudes
 
     def estimate(self, point: Floats) -> Estimate:
-        (weights,), (deviation,) = self.process.weights(point[None])
-        mean = self.pod.mean + self.pod.deviation(weights @ self.pod.amplitudes)
-        return Estimate.of(mean, float(deviation), self.pod, self.spread)
+        mean = self.pod.mean + self.pod.deviation(self.amplitudes(point[None])[0])
+        return Estimate.of(mean, self.process.remoteness(point[None])[0], self.pod, self.spread)
 
 
 @dataclass(frozen=True)
 class Fusion:
-    """High fidelity as `gain * low + discrepancy`, with a gain for each cell and `process` for the discrepancy.
+    """High fidelity as `gain * low + discrepancy`, with a gain for each cell. `process` is the discrepancy's.
 
     That estimate has the weight `share`, and the high fidelity's own emulator has the rest. `low_amplitudes`
     are the low fidelity's at the high fidelity's designs.
@@ -82,8 +81,8 @@ class FusedEmulator:
 
     def estimate(self, point: Floats) -> Estimate:
         fusion, pod, share = self.fusion, self.high.pod, self.fusion.share
-        (own,), (own_deviation,) = self.high.process.weights(point[None])
-        (fused,), (fused_deviation,) = fusion.process.weights(point[None])
+        (own,) = self.high.process.weights(point[None])
+        (fused,) = fusion.process.weights(point[None])
         # What the low fidelity shows here, beyond what its values at the high fidelity's designs imply.
         surprise = self.low.amplitudes(point[None])[0] - fused @ fusion.low_amplitudes
         mean = (
@@ -91,6 +90,4 @@ class FusedEmulator:
             + pod.deviation((share * fused + (1 - share) * own) @ pod.amplitudes)
             + share * fusion.gain * self.lift(self.low.pod.deviation(surprise))
         )
-        return Estimate.of(
-            mean, float(share * fused_deviation + (1 - share) * own_deviation), pod, fusion.spread
-        )
+        return Estimate.of(mean, self.high.process.remoteness(point[None])[0], pod, fusion.spread)

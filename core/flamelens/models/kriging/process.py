@@ -7,10 +7,6 @@ import numpy as np
 
 from flamelens.arrays import Floats
 
-# Held-out errors shrink more slowly towards a case than the fitted kernel says, so error bars follow this
-# power of its standard deviation. Chosen on development designs; see docs/kriging.md.
-_TEMPER = 0.75
-
 
 @dataclass(frozen=True)
 class Kernel:
@@ -46,20 +42,22 @@ class Process:
     designs: Floats
     kernel: Kernel
 
-    def weights(self, points: Floats) -> tuple[Floats, Floats]:
-        """For points (m, d): the weights (m, n) of the cases, and the relative sizes (m,) of the errors."""
-        inverse, ones = self._inverse, self._inverse.sum(axis=1)
-        correlation = self.kernel.between(points, self.designs)
-        simple = correlation @ inverse
-        missing = 1 - simple.sum(axis=1)
-        variance = 1 + self.kernel.nugget - (simple * correlation).sum(axis=1) + missing**2 / ones.sum()
-        return simple + np.outer(missing, ones / ones.sum()), np.maximum(variance, 0) ** (_TEMPER / 2)
+    def weights(self, points: Floats) -> Floats:
+        """The weights (m, n) of the cases at points (m, d)."""
+        return self._solve(points)[0]
 
-    def left_out(self, values: Floats) -> tuple[Floats, Floats]:
-        """Each case's residuals (n, cells) when it is left out (Dubrule, 1983), and their relative size (n, 1)."""
+    def left_out(self, values: Floats) -> Floats:
+        """Each case's residuals (n, cells) when it is left out (Dubrule, 1983)."""
         precision = self.precision()
-        diagonal = np.diagonal(precision)[:, None]
-        return (precision / diagonal) @ (values - values.mean(axis=0)), diagonal ** (-_TEMPER / 2)
+        return (precision / np.diagonal(precision)[:, None]) @ (values - values.mean(axis=0))
+
+    def remoteness(self, points: Floats) -> Floats:
+        """(m,): how errors grow with distance from the cases, up to a factor."""
+        return np.sqrt(np.maximum(self._plain._solve(points)[1], 0))
+
+    def left_out_remoteness(self) -> Floats:
+        """(n,): each case's remoteness from the others."""
+        return np.diagonal(self._plain.precision()) ** -0.5
 
     def precision(self) -> Floats:
         """(n, n), with the mean integrated out."""
@@ -69,6 +67,21 @@ class Process:
     def log_determinant(self) -> float:
         """That of the restricted likelihood."""
         return float(2 * np.log(np.diagonal(self._factor)).sum() + np.log(self._inverse.sum()))
+
+    def _solve(self, points: Floats) -> tuple[Floats, Floats]:
+        """Weights and variances."""
+        ones = self._inverse.sum(axis=1)
+        correlation = self.kernel.between(points, self.designs)
+        simple = correlation @ self._inverse
+        missing = 1 - simple.sum(axis=1)
+        variance = 1 + self.kernel.nugget - (simple * correlation).sum(axis=1) + missing**2 / ones.sum()
+        return simple + np.outer(missing, ones / ones.sum()), variance
+
+    @cached_property
+    def _plain(self) -> "Process":
+        """With unit lengths and no warps. A kernel fitted to a few cases is too sure of the gaps."""
+        ones = np.ones(self.designs.shape[1])
+        return Process(self.designs, Kernel(ones, 0 * ones, self.kernel.nugget))
 
     @cached_property
     def _factor(self) -> Floats:

@@ -9,7 +9,7 @@ from flamelens.models.kriging.emulator import Emulator, Fusion, Lift
 from flamelens.models.kriging.pod import Pod
 from flamelens.models.kriging.process import Process
 from flamelens.trainers.kriging.calibration import calibrated_spread
-from flamelens.trainers.kriging.likelihood import GainPrior, fit_discrepancy, fit_process
+from flamelens.trainers.kriging.likelihood import fit_discrepancy, fit_process
 
 _SHARES = np.linspace(0, 1, 21)
 
@@ -26,8 +26,7 @@ class Snapshots:
 def fit_emulator(data: Snapshots) -> Emulator:
     pod = Pod.of(data.values)
     process = fit_process(data.designs, data.values, data.areas)
-    residuals, deviations = process.left_out(data.values)
-    return Emulator(process, pod, calibrated_spread(residuals / deviations, data.areas, pod))
+    return Emulator(process, pod, calibrated_spread(process.left_out(data.values), data.areas, process, pod))
 
 
 def fit_fusion(data: Snapshots, high: Emulator, low: Emulator, lift: Lift) -> Fusion:
@@ -35,29 +34,30 @@ def fit_fusion(data: Snapshots, high: Emulator, low: Emulator, lift: Lift) -> Fu
     low_amplitudes = low.amplitudes(data.designs)
     cheap = lift(low.pod.deviation(low_amplitudes))
     low_variance = lift(np.einsum("ij,ij->j", low.pod.modes, low.pod.modes) / len(low.pod.amplitudes))
-    process, prior = fit_discrepancy(data.designs, data.values, data.areas, cheap, low_variance)
+    process, freedom = fit_discrepancy(data.designs, data.values, data.areas, cheap, low_variance)
 
-    gain, fused, fused_deviations = _left_out_with_gain(process, prior, data.values, cheap)
-    own, own_deviations = high.process.left_out(data.values)
+    gain, fused = _left_out_with_gain(process, freedom, data.values, cheap)
+    own = high.process.left_out(data.values)
     share = _share(fused, own, data.areas)
-    residuals = (share * fused + (1 - share) * own) / (
-        share * fused_deviations + (1 - share) * own_deviations
-    )
-    spread = calibrated_spread(residuals, data.areas, high.pod)
+    spread = calibrated_spread(share * fused + (1 - share) * own, data.areas, high.process, high.pod)
     return Fusion(process, gain.astype(np.float32), share, low_amplitudes, spread)
 
 
 def _left_out_with_gain(
-    process: Process, prior: GainPrior, high: Floats, low: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The gain from all cases; then residuals and deviations, with the gain refitted without each case."""
-    high_residuals, deviations = process.left_out(high)
-    low_residuals, _ = process.left_out(low)
+    process: Process, freedom: Floats, high: Floats, low: Floats
+) -> tuple[Floats, Floats]:
+    """The gain from all cases; then left-out residuals, with the gain refitted without each case."""
+    high_residuals = process.left_out(high)
+    low_residuals = process.left_out(low)
     weighted = low_residuals * np.diagonal(process.precision())[:, None]
     low_by_low = np.einsum("ij,ij->j", weighted, low - low.mean(axis=0))
     low_by_high = np.einsum("ij,ij->j", weighted, high - high.mean(axis=0))
-    without = prior.posterior(low_by_low - weighted * low_residuals, low_by_high - weighted * high_residuals)
-    return prior.posterior(low_by_low, low_by_high), high_residuals - without * low_residuals, deviations
+
+    def gain(low_by_low: Floats, low_by_high: Floats) -> Floats:
+        return freedom * low_by_high / (1 + freedom * low_by_low)
+
+    without = gain(low_by_low - weighted * low_residuals, low_by_high - weighted * high_residuals)
+    return gain(low_by_low, low_by_high), high_residuals - without * low_residuals
 
 
 def _share(fused: Floats, own: Floats, areas: Floats) -> float:
