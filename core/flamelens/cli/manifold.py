@@ -55,7 +55,7 @@ def flames(
     if estimated := sweep.record.species_with_estimated_transport:
         note(f"The mechanism has no transport data for {estimated} species, so theirs is estimated.")
     for failure in sweep.record.failures:
-        note(f"The flame at phi = {failure.equivalence_ratio:g} {failure.reason}")
+        note(f"The flame at phi = {failure.equivalence_ratio:g} failed: {failure.reason}")
     if not sweep.speeds:
         raise FlamelensError("No flame was solved. Try a higher --temperature, or --phi nearer 1.")
     if as_json:

@@ -72,7 +72,7 @@ def read_flame(path: Path) -> Flame:
             f"{path} has no header with a temperature and species. Name the columns T, Y_O2, ..."
         )
     columns = [_column(index, header) for index, header in enumerate(table.headers)]
-    remarks = [c for c in columns if c.role == "species" and not c.basis and _is_prose(table, c.index)]
+    remarks = [c for c in columns if c.role == "species" and not c.basis and table.is_prose(c.index)]
     species = _species(path, [column for column in columns if column not in remarks])
     temperature = _values(table, _temperature(path, columns), 150.0, 6000.0, "Give temperatures in kelvin.")
     remedy = "Give fractions from 0 to 1. If this is no species, delete it or write the species as Y_name."
@@ -95,11 +95,6 @@ def read_flame(path: Path) -> Flame:
         velocity=optional("velocity"),
         equivalence_ratio=float(ratio[1]) if ratio else None,
     )
-
-
-def _is_prose(table: Table, column: int) -> bool:
-    """Words and no numbers. A column that is empty throughout is a species gone missing."""
-    return not table.has_numbers(column) and any(row[column].strip() for row in table.rows)
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -15,45 +15,48 @@ from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 
 OPENERS: dict[str, Callable[..., IO[Any]]] = {".gz": gzip.open, ".xz": lzma.open}
-LARGEST_TEXT = 500_000_000  # characters: about a million rows of 40 scalars
+LARGEST_TEXT = 1_000_000_000  # characters: about two million rows of 40 scalars
 DELIMITERS = ";\t, "
+# Swapped, so that a stray point is refused: beside decimal commas it may mark thousands.
+SWAP_MARKS = str.maketrans(",.", ".,")
 TO_PYTHON_NUMBER = str.maketrans({"D": "e", "d": "e", "\N{MINUS SIGN}": "-"})
 
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` hold one text cell for each header; `lines` are their line numbers in the file."""
+    """`values` is (rows, headers), NaN where a cell is no number. `lines` are the rows' numbers and text."""
 
     path: Path
     headers: list[str]
-    rows: list[list[str]]
-    lines: list[int]
+    values: Floats
+    lines: list[tuple[int, str]]
+    delimiter: str
     decimal_comma: bool
 
     def numbers(self, column: int) -> Floats:
-        cells = [row[column] for row in self.rows]
-        if self.decimal_comma:
-            # Swapped, so that a stray point is refused: beside decimal commas it may mark thousands.
-            cells = [cell.translate(str.maketrans(",.", ".,")) for cell in cells]
-        try:
-            values = np.array(cells, dtype=float)
-        except ValueError:
-            values = np.array([_number(cell) for cell in cells])
-        if not np.isfinite(values).all():
+        finite = np.isfinite(self.values[:, column])
+        if not finite.all():
             mark = "comma" if self.decimal_comma else "point"
             remedy = f"Write a finite number with a decimal {mark} and nothing else, or delete the row."
-            raise self.problem(int(np.isfinite(values).argmin()), column, remedy)
-        return values
+            raise self.problem(int(finite.argmin()), column, remedy)
+        return self.values[:, column]
 
-    def has_numbers(self, column: int) -> bool:
-        return any(np.isfinite(_number(row[column].replace(",", "."))) for row in self.rows)
+    def is_prose(self, column: int) -> bool:
+        """Words and no numbers. A column that is empty throughout is rather data gone missing."""
+        cells = (self._cell(row, column) for row in range(len(self.lines)))
+        return not np.isfinite(self.values[:, column]).any() and any(
+            cell.replace(" ", "").isalpha() and cell.lower() not in ("nan", "inf") for cell in cells
+        )
 
     def problem(self, row: int, column: int, remedy: str) -> FlamelensError:
-        cell = self.rows[row][column].strip()
+        cell = self._cell(row, column)
         return FlamelensError(
-            f"{self.path}, line {self.lines[row]}: {self.headers[column]} is "
+            f"{self.path}, line {self.lines[row][0]}: {self.headers[column]} is "
             f"{repr(cell[:40]) if cell else 'empty'}. {remedy}"
         )
+
+    def _cell(self, row: int, column: int) -> str:
+        return _cells(self.path, self.lines[row][1], self.delimiter)[column].strip()
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
@@ -89,9 +92,11 @@ def _cells(path: Path, line: str, delimiter: str) -> list[str]:
 
 def _body(path: Path, headers: list[str], lines: list[str], start: int, delimiter: str) -> Table:
     named = len(headers) - next(index for index, header in enumerate(reversed(headers)) if header)
-    rows, numbers = [], []
+    sample = "".join(lines[start : start + 50])
+    decimal_comma = delimiter != "," and sample.count(",") > sample.count(".")
+    values, kept = np.empty((len(lines) - start, named)), list[tuple[int, str]]()
     for number, line in enumerate(lines[start:], start + 1):
-        cells = _cells(path, line, delimiter)
+        cells = _cells(path, line.translate(SWAP_MARKS) if decimal_comma else line, delimiter)
         # A row may start with a spreadsheet's #DIV/0!, which is no comment.
         if not "".join(cells).strip() or (line.startswith("#") and len(cells) < named):
             continue
@@ -100,12 +105,14 @@ def _body(path: Path, headers: list[str], lines: list[str], start: int, delimite
                 f"{path}, line {number}: {len(cells)} values under {named} headers. "
                 "Mend the row, or delete it if it is a note or the file was cut short."
             )
-        rows.append(cells[:named])
-        numbers.append(number)
-    if not rows:
+        try:
+            values[len(kept)] = cells[:named]
+        except ValueError:
+            values[len(kept)] = [_number(cell) for cell in cells[:named]]
+        kept.append((number, line))
+    if not kept:
         raise FlamelensError(f"{path} has a header and no rows. Export the flame again.")
-    cells_with = {mark: sum(mark in cell for row in rows[:50] for cell in row) for mark in ",."}
-    return Table(path, headers[:named], rows, numbers, decimal_comma=cells_with[","] > cells_with["."])
+    return Table(path, headers[:named], values[: len(kept)], kept, delimiter, decimal_comma)
 
 
 def _number(cell: str) -> float:

@@ -69,10 +69,10 @@ def _solve(mixture: Mixture, equivalence_ratio: float, neighbour: Flame | None) 
             flame.set_initial_guess(data=_guess(mixture, gas, unburnt, burnt, neighbour))
         flame.solve(loglevel=0, auto=neighbour is None)
     except ct.CanteraError as error:
-        raise FlamelensError(f"did not converge: {cantera_reason(error)}") from error
+        raise FlamelensError(f"it did not converge: {cantera_reason(error)}") from error
     rise, speed = flame.T[-1] - unburnt[0], flame.velocity[0]
     if rise < 0.7 * (burnt[0] - unburnt[0]) or speed < SLOWEST_FLAME:
-        raise FlamelensError(f"does not burn: {flame.T[-1]:.0f} K at the outlet, {speed:.2g} m/s")
+        raise FlamelensError(f"it does not burn: {flame.T[-1]:.0f} K at the outlet, {speed:.2g} m/s")
     return Flame(
         label=f"phi {equivalence_ratio:g}",
         names=(TEMPERATURE, *gas.species_names),

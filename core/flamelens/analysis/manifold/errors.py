@@ -7,8 +7,10 @@ import numpy as np
 from flamelens.arrays import Floats
 from flamelens.models.manifold.autoencoder import Autoencoder
 from flamelens.models.manifold.moments import Moments
+from flamelens.models.manifold.threads import one_thread
 
 
+@one_thread
 def squared_errors(model: Autoencoder, test: Moments) -> Floats:
     """(D,): each scalar's squared error, summed over the test rows."""
     leftover = np.eye(len(model.centre)) - model.weights @ model.weights.T

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flamelens.arrays import Floats
+from flamelens.models.manifold.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,12 @@ class Autoencoder:
     def encode(self, rows: Floats) -> Floats:
         return (rows - self.centre) @ self.weights
 
+    @one_thread
     def reconstruct(self, rows: Floats) -> Floats:
         """(n, D), through the posterior's mean weights."""
         return self.centre + self.encode(rows) @ self.weights.T
 
+    @one_thread
     def spread(self, rows: Floats) -> Floats:
         """(n, D): the exact standard deviation of x W W^T + noise under the posterior."""
         x, mean, variance = rows - self.centre, self.weights, self.variances

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flamelens.arrays import Floats
+from flamelens.models.manifold.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Moments:
         return self.scatter + self.count * np.outer(offset, offset)
 
 
+@one_thread
 def principal_components(scatter: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues (D,), largest first, and eigenvectors (D, D), each with its largest entry positive."""
     values, vectors = np.linalg.eigh(scatter)

@@ -12,6 +12,7 @@ from flamelens.arrays import Floats
 from flamelens.models.manifold.autoencoder import Autoencoder, Prior
 from flamelens.models.manifold.elbo import Residual, divergence, elbo
 from flamelens.models.manifold.moments import Moments, principal_components
+from flamelens.models.manifold.threads import one_thread
 from flamelens.trainers.manifold.newton import newton_step
 
 MOST_STEPS = 300
@@ -48,6 +49,7 @@ class _Point:
     loss: float
 
 
+@one_thread
 def fit_closed_form(problem: Problem) -> Fit:
     """The mean-field posterior."""
     point, steps, converged = _descend(partial(_settle, problem), _best_start(problem), problem.prior)
@@ -81,6 +83,7 @@ def _settle(problem: Problem, weights: Floats, before: _Point | None) -> _Point:
     return _Point(residual, variances, sigma, misfit + divergence(weights, variances, prior))
 
 
+@one_thread
 def fit_penalised(data: Moments, anchor: Floats, alpha: float, noise: float) -> Autoencoder:
     """The deterministic method: minimises MSE + alpha |W - anchor|^2 / 2 (Eq. 16), by the same optimiser.
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from flamelens.arrays import Floats, Mask
 from flamelens.models.manifold.moments import Moments, principal_components
+from flamelens.models.manifold.threads import one_thread
 
 # Added before taking a ratio, in units of the source's range: a trace amount shifts rather than multiplies.
 CUSHION = 0.1
@@ -37,6 +38,7 @@ def within_reach(source: Sequence[Floats], target: Sequence[Floats]) -> Mask:
     return np.abs(along_target - along_source[:, None]).min(axis=1) <= 1.01 * to_neighbour.max()
 
 
+@one_thread
 def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Floats]:
     """One flame for each source flame, on its points."""
     source, target = [_thinned(rows) for rows in source], [_thinned(rows) for rows in target]
@@ -56,6 +58,7 @@ def morph_flames(source: Sequence[Floats], target: Sequence[Floats]) -> list[Flo
     return morphed
 
 
+@one_thread
 def past_the_ends(
     flames: Sequence[Floats], source: Sequence[Floats], target: Sequence[Floats]
 ) -> list[Floats]:

@@ -82,7 +82,7 @@ class Experiment:
         if records[0].species_with_estimated_transport:
             sentences.append("This mechanism's transport data are estimated.")
         sentences += [
-            f"Left out: φ = {failure.equivalence_ratio:g} at {record.temperature:g} K {failure.reason}."
+            f"Left out: φ = {failure.equivalence_ratio:g} at {record.temperature:g} K, as {failure.reason}."
             for record in records
             for failure in record.failures
         ]
