@@ -2,6 +2,7 @@
 
 from concurrent.futures import CancelledError
 from dataclasses import astuple
+from itertools import pairwise
 
 import cantera as ct
 import numpy as np
@@ -12,7 +13,7 @@ from flamelens.simulation.injector import SETUPS, injector_problem, injector_sol
 from flamelens.simulation.rans.solver import solve_flow
 from flamelens.simulation.sampling import SHOWCASE
 from flamelens.simulation.validation import inside
-from flamelens.simulation.validation.comparison import balances, wall_heat
+from flamelens.simulation.validation.comparison import balances, field_gaps, wall_heat
 from flamelens.study.injector import INJECTOR
 from flamelens.workflows.solve import solve
 
@@ -84,6 +85,12 @@ def test_grid_lines_lie_on_the_walls(recess):
 def test_fields_are_continuous_as_the_recess_vanishes(fidelity, recesses):
     for name, gaps in inside.continuity(fidelity, recesses).fields.items():
         assert (np.array(gaps) < 0.15 * np.array(recesses)).all(), name  # 15 % a millimetre
+
+
+def test_low_fidelity_has_no_jump_along_the_mixture_ratio():
+    solutions = [solve({"OF": ratio, "l_r": 3.9, "d_c": 9.9}, "low") for ratio in np.linspace(2.8, 3.2, 5)]
+    steps = [field_gaps(before, after, on=before.grid)["T"] for before, after in pairwise(solutions)]
+    assert max(steps) < 1.3 * min(steps)
 
 
 def test_every_corner_converges_at_low_fidelity():

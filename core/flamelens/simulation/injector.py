@@ -17,7 +17,7 @@ from flamelens.study.injector import INJECTOR
 from flamelens.study.solution import Grid, Solution
 
 # Raise the revision whenever a change moves the converged fields: campaigns refuse to mix revisions.
-ORIGIN = "flamelens RANS solver, revision 1"
+ORIGIN = "flamelens RANS solver, revision 2"
 MILLIMETRE = 1e-3
 MASS_FLOW = 0.062
 WALL_TEMPERATURE = 350.0

@@ -13,7 +13,9 @@ from flamelens.simulation.rans.transport import Equation, advance
 from flamelens.simulation.rans.walls import WallLaw, Walls, sum_by_cell
 
 C_EPSILON_2, SIGMA_K, SIGMA_EPSILON = 1.92, 1.0, 1.3
-PRODUCTION_LIMIT = 10.0  # times the dissipation (Menter 1994)
+# Production over dissipation. The limit tames the first iterations and lies above any converged flow.
+# The usual 10 acts behind the post lip on coarse grids, and gives the model two solutions there.
+PRODUCTION_LIMIT = 200.0
 COURANT = 20.0
 VISCOSITY_RELAXATION = 0.5
 
