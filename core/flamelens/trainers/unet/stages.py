@@ -26,7 +26,7 @@ class Stage:
 
 PRETRAINING = Stage(
     "pretraining",
-    Recipe(epochs=100, batch_size=4, learning_rate=2e-3, final_rate_share=0.07, norm_share=0.1),
+    Recipe(epochs=100, batch_size=4, learning_rate=2e-3, final_rate_share=0.03, norm_share=0.1),
     Folds(10, 1),
     passes=10_000,
 )

@@ -1,0 +1,131 @@
+"""A visitor's own fine-tuning run. It lives in their session, and never touches the study's files."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from flamelens.analysis.unet_features import FeaturePreservation
+from flamelens.errors import FlamelensError
+from flamelens.figures.unet_training import curves_figure, progress_maps
+from flamelens.jobs.background import Job
+from flamelens.models.unet.model import UNetModel
+from flamelens.study.cases import Case
+from flamelens.study.description import Field
+from flamelens.trainers.unet.recipe import Recipe
+from flamelens.trainers.unet.stages import FINE_TUNING
+from flamelens.trainers.unet.watched import Epoch, Measurement
+from flamelens.workflows.models import MODEL_KINDS, ModelKind
+from flamelens.workflows.unet_tuning import Transfer
+from pages.widgets.live import Frame, live_view
+from pages.widgets.live.frames import Panel
+from pages.widgets.study import own_models
+
+OWN_MODEL = "unet-own"
+HEIGHT = 420
+
+
+class OwnRun:
+    def __init__(self, transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: Recipe) -> None:
+        self.transfer, self.field, self.recipe = transfer, field, recipe
+        self.model: UNetModel | None = None
+        self.held_out = transfer.held_out(chosen)
+        # The job fills this itself, so that the model arrives whichever page the visitor is on.
+        models = own_models()
+        kind = ModelKind(OWN_MODEL, "unet", f"Your U-Net ({field.name})", MODEL_KINDS["unet"].uncertainty)
+
+        def work(report: Callable[[Epoch], None]) -> None:
+            self.model = transfer.fine_tune(field, chosen, recipe, report)
+            models[OWN_MODEL] = (kind, self.model)
+
+        self.job: Job[Epoch, None] = Job(work)
+
+    @cached_property
+    def preservation(self) -> FeaturePreservation:
+        return self.transfer.feature_preservation(self.field, self.model)
+
+    def measurements(self) -> dict[int, Measurement]:
+        return {epoch.number: epoch.held_out for epoch in list(self.job.updates) if epoch.held_out}
+
+    def frame(self) -> Frame:
+        curves = curves_figure(list(self.job.updates), epochs=self.recipe.epochs, height=HEIGHT)
+        if not (measured := self.measurements()):
+            return {"curves": curves}
+        epoch, latest = measured.popitem()
+        study, shown = self.transfer.study, self.held_out[0]
+        maps = progress_maps(study, self.field, shown, latest.picture, epoch=epoch, height=HEIGHT)
+        return {"curves": curves, "progress": maps}
+
+
+def own_run() -> OwnRun | None:
+    return st.session_state.get("own_run")
+
+
+def start_run(transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: Recipe) -> None:
+    if earlier := own_run():
+        earlier.job.cancel()
+    st.session_state["own_run"] = OwnRun(transfer, field, chosen, recipe)
+
+
+def show_run(run: OwnRun) -> None:
+    running = not run.job.done
+
+    @st.fragment(run_every=0.5 if running else None)
+    def watch() -> None:
+        if running and run.job.done:
+            st.rerun()
+        with _status_line():
+            (_show_progress if running else _show_outcome)(run)
+        _show_frame(run.frame)
+
+    watch()
+
+
+def show_starting_point(transfer: Transfer, field: Field, chosen: Sequence[Case]) -> None:
+    """What a run would start from."""
+    panels: dict[str, Panel] = {"curves": curves_figure([], epochs=FINE_TUNING.recipe.epochs, height=HEIGHT)}
+    if shown := next((case for case in transfer.cases if case not in chosen), None):
+        predicted = transfer.source.predict(shown.design).fields[field.name]
+        panels["progress"] = progress_maps(transfer.study, field, shown, predicted, epoch=0, height=HEIGHT)
+    with _status_line():
+        st.text("This network has seen only low-fidelity cases. Fine-tune it, and watch it close the gap.")
+    _show_frame(lambda: panels)
+
+
+def _status_line() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", height=48, border=False)
+
+
+def _show_frame(frame: Callable[[], Frame]) -> None:
+    live_view("fine-tuning", lambda _: frame(), rows=[["curves", "progress"]])
+
+
+def _show_progress(run: OwnRun) -> None:
+    job = run.job
+    epoch = job.updates[-1].number if job.updates else 0
+    text = (
+        "Waiting for other visitors' jobs to finish"
+        if job.queued
+        else f"Epoch {epoch} of {run.recipe.epochs}"
+    )
+    st.progress(epoch / run.recipe.epochs, text)
+    st.button("Cancel", on_click=job.cancel, disabled=job.cancelled)
+
+
+def _show_outcome(run: OwnRun) -> None:
+    if run.model is None and run.job.cancelled:
+        st.text("Cancelled. This run's network was not kept.")
+        return
+    try:
+        run.job.result()
+    except FlamelensError as error:
+        st.text(str(error))
+        return
+    first, *_, last = run.measurements().values()
+    st.text(
+        f"Done. The held-out error of {run.field.name} went from {first.error:.1f} % to {last.error:.1f} %."
+    )
+    st.space("stretch")
+    st.page_link("pages/explore.py", label="Explore with it", query_params={"model": OWN_MODEL})
+    st.page_link("pages/errors.py", label="See its errors", query_params={"field": run.field.name})
