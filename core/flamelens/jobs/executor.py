@@ -1,5 +1,6 @@
 """One executor interface over this machine's cores and a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -90,17 +91,18 @@ def _local_pool(workers: int | None) -> Iterator[Executor]:
 
 
 def _live_while_open(lifeline: Connection) -> None:
-    def wait() -> None:
-        multiprocessing.connection.wait([lifeline])
+    def watch() -> None:
+        wait([lifeline])
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def _cluster(scheduler: str) -> Iterator[Executor]:
     from distributed import Client
+    from distributed.utils import silence_logging_cmgr
 
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -108,5 +110,6 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
         raise FlamelensError(
             f"No Dask scheduler answers at {scheduler}. Give --scheduler an address like tcp://HOST:8786."
         ) from error
-    with client:
+    # A lost scheduler is reported by `run_tasks`, in one line; Dask would log a traceback as well.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         yield client.get_executor(pure=False)
