@@ -17,6 +17,7 @@ def main() -> None:
         st.Page("pages/data.py", title="Data", icon=":material/database:"),
         st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
         st.Page("pages/transfer.py", title="Transfer", icon=":material/move_down:"),
+        st.Page("pages/import_study.py", title="Import", icon=":material/upload:", url_path="import"),
     ]
     try:
         st.navigation(pages, position="top").run()

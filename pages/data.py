@@ -6,6 +6,7 @@ from flamelens.analysis.comparison import FIDELITIES, nearest_case
 from flamelens.figures.cases import fidelity_figures, mesh_figure, quality_figures
 from flamelens.figures.convergence import residual_figure
 from flamelens.figures.design_space import cost_figure, design_space_figure, design_text, sets_table
+from flamelens.figures.mesh import case_mesh
 from flamelens.study.cases import Case
 from pages.widgets.design import current_design
 from pages.widgets.live import Panel, show_panel, show_panels
@@ -51,7 +52,10 @@ if designs.open:
         show_panel("designs", design_space_figure(study))
         cost, sets = st.columns(2, vertical_alignment="center")
         with cost:
-            show_panel("cost", cost_figure(study))
+            if any(case.cost for case in study.cases):
+                show_panel("cost", cost_figure(study))
+            else:
+                st.caption("A `cost` column in the table of cases would show each run's CPU time here.")
         sets.dataframe(sets_table(study), hide_index=True)
         for failure in study.failures:
             plain_caption(f"{failure.name} failed, and is not used: {failure.reason}")
@@ -59,9 +63,9 @@ if designs.open:
 if mesh.open:
     with mesh:
         case = pick_case(list(study.cases), "case")
-        solution = study.solution(case)
-        show_panel("mesh", mesh_figure(solution, description))
-        figures: dict[str, Panel] = dict(quality_figures(solution, description))
+        solution, cells = study.solution(case), case_mesh(study, case)
+        show_panel("mesh", mesh_figure(cells, description))
+        figures: dict[str, Panel] = dict(quality_figures(cells, description))
         if solution.iterations:
             figures["residuals"] = residual_figure(
                 solution.iterations, solution.residuals, title="Convergence"

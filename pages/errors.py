@@ -4,7 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation, held_out_sets, score_models
+from flamelens.analysis.evaluation import (
+    CROSS_VALIDATION,
+    LOW_FIDELITY,
+    Evaluation,
+    held_out_sets,
+    score_models,
+)
 from flamelens.figures.errors import (
     SMALLEST_SHOWN,
     calibration_figure,
@@ -25,7 +31,7 @@ description = study.description
 sets = held_out_sets(study)
 
 
-@st.cache_resource(max_entries=8, show_spinner="Scoring every model on the test cases")
+@st.cache_resource(max_entries=8, show_spinner="Scoring the models on cases that they never saw")
 def evaluation_of(folder: Path, version: Version, group: str) -> Evaluation:
     return evaluate(study, group=group)
 
@@ -61,8 +67,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
     logarithmic = st.toggle("Log scale", value=True, key="log", bind="query-params")
 evaluation = evaluation_of(study.folder, version_of(study.folder), group)
 labels = SOURCE_LABELS | {name: kind.label for name, (kind, _) in own_models().items()}
-for name, (_, own) in own_models().items():
-    evaluation = evaluation.joined(own_evaluation(name, own, group))
+if group == CROSS_VALIDATION:
+    st.info(
+        f"Scored on {evaluation.method}: each is predicted by kriging that was fitted without it, and so on "
+        "fewer cases than the model on show. `flamelens evaluate --refit-all` does the same for the U-Net."
+    )
+else:
+    for name, (_, own) in own_models().items():
+        evaluation = evaluation.joined(own_evaluation(name, own, group))
 chosen = st.pills(
     "Models",
     evaluation.sources,
@@ -90,7 +102,11 @@ with bars:
     )
 with summary:
     st.caption("Mean error over the whole domain, in %. *All* is the geometric mean over the fields.")
-    errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=labels)
+    errors = (
+        evaluation.overall()
+        .join(evaluation.geometric_mean().rename("All"), rsuffix=" fields")
+        .rename(index=labels)
+    )
     st.dataframe(errors.rename_axis(index=None).style.format("{:.2f}"))
     show_panel("sketch", region_sketch(description, description.design({})))
 plain_caption(description.truth)
@@ -125,15 +141,19 @@ if coverage.open:
 
 if learning.open:
     with learning:
-        show_learning_curve(study, field)
+        if group != CROSS_VALIDATION and study.select("low", "train") and study.select("high", "train"):
+            show_learning_curve(study, field)
+        else:
+            st.info("This curve needs training cases of both fidelities, and high-fidelity test cases.")
 
 if definition.open:
     with definition:
         st.markdown(
             r"""
 A case's error is the mean of $|\hat y - y| / s$ over the fluid cells of a uniform raster, as in Eq. 9 of
-Zapata Usandivaras et al. (2025). For temperature, $s$ is the local true value. For the other fields, which
-pass through zero, $s$ is the field's mean over the low-fidelity training cases.
+Zapata Usandivaras et al. (2025). For the injector's temperature, $s$ is the local true value. For its other
+fields, which pass through zero, $s$ is the field's mean over the low-fidelity training cases. For an imported
+field, it is the mean magnitude over those, or over the high-fidelity ones if there are no others.
 
 *LF simulation* is the coarse solver run at the same design: the error of having no model at all. A region
 that is empty at a design, such as the recess of a flush post, leaves that design out of its bar.

@@ -61,7 +61,10 @@ def maps_at(design: Design) -> ComparisonMaps:
 
 def draw_maps(design: Design) -> Frame:
     maps = maps_at(design)
-    return {"maps": maps.all_fields(height=MAPS_HEIGHT), "truth": maps.all_views(field, height=MAPS_HEIGHT)}
+    return {
+        "maps": maps.all_fields(height=MAPS_HEIGHT, chosen=field),
+        "truth": maps.all_views(field, height=MAPS_HEIGHT),
+    }
 
 
 live_view(
@@ -87,7 +90,11 @@ if split.open:
             for half, default in (("Above", "Prediction"), ("Below", "HF truth")):
                 key = half.lower()
                 view = st.selectbox(
-                    f"{half} the axis", VIEWS, VIEWS.index(default), key=key, bind="query-params"
+                    f"{half} the axis" if geometry.axisymmetric else half,
+                    VIEWS,
+                    VIEWS.index(default),
+                    key=key,
+                    bind="query-params",
                 )
                 name = st.selectbox(
                     f"Field {key}",
@@ -126,8 +133,8 @@ if method.open:
     with method:
         st.markdown(
             r"""
-**Kriging.** Each case is stretched onto one reference geometry and split into POD modes, whose amplitudes are
-Gaussian processes over the design $\xi$. The multi-fidelity form is
+**Kriging.** Each case is brought onto one set of reference cells and split into POD modes, whose amplitudes
+are Gaussian processes over the design $\xi$. The multi-fidelity form is
 
 $$y_\text{HF}(\xi) = \rho\, y_\text{LF}(\xi) + \delta(\xi),$$
 

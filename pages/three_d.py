@@ -1,4 +1,4 @@
-"""3D: the revolved, cut-away injector with its predicted flame."""
+"""3D: the cut-away hardware with its predicted fields."""
 
 import streamlit as st
 
@@ -43,10 +43,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     st.download_button(
         "Download VTU",
-        lambda: volume_vtu(model.predict(design)),
+        lambda: volume_vtu(model.predict(design), axisymmetric=description.geometry.axisymmetric),
         "prediction.vtu",
         icon=":material/download:",
-        help="The revolved fluid volume with every predicted field, for ParaView.",
+        help="The fluid with every predicted field, revolved if it has an axis, for ParaView.",
         on_click="ignore",
     )
 
@@ -92,7 +92,9 @@ if viewer == "VTK":
         show_vtk(html, height=HEIGHT - 60)
         show_panel("colour-bar", colour_bar_figure(scene))
 
-surfaces = "".join(f"The surface ({line.label}) and a" for line in description.isolines[:1]) or "A"
+surfaces = (
+    "".join(f"The surface ({line.label}) and a" for line in description.isolines[:1]) or "The mid-plane and a"
+)
 plain_caption(
     f"{surfaces} cross-section, coloured by predicted {field.header}. The hardware's upper half is cut away. "
     f"Drag to turn, scroll to zoom. {description.truth}"

@@ -1,6 +1,8 @@
-"""The served study and its models, shared by every visitor until their files change."""
+"""The study on show and its models: the served one, shared by all, or one that this visitor imported."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -9,8 +11,22 @@ from flamelens.study.description import Field
 from flamelens.study.store import Study
 from flamelens.workflows.dashboard import served_study
 from flamelens.workflows.models import ModelKind, open_model, trained_models
+from pages.widgets.text import literal
+
+if TYPE_CHECKING:  # importing brings pandas, which the first page does without
+    from flamelens.workflows.importing.study import Imported
+    from flamelens.workflows.importing.upload import Upload
 
 Version = tuple[tuple[str, int], ...]
+_MOST_BUTTONS = 8
+
+
+@dataclass(frozen=True)
+class OwnStudy:
+    """The study's files last as long as `upload` does."""
+
+    upload: "Upload"
+    imported: "Imported"
 
 
 def version_of(folder: Path) -> Version:
@@ -34,8 +50,20 @@ def _model(folder: Path, version: Version, name: str) -> FieldModel:
     return open_model(_study(folder, version), name)
 
 
+def own_study() -> OwnStudy | None:
+    return st.session_state.get("own_study")
+
+
+def use_study(own: OwnStudy | None) -> None:
+    """Forgets the design, models and choices that belonged to the study before."""
+    for key in [key for key in st.session_state if not str(key).startswith(("import.", "$$"))]:
+        del st.session_state[key]
+    st.query_params.clear()
+    st.session_state["own_study"] = own
+
+
 def current_study() -> Study:
-    folder = served_study()
+    folder = own.imported.study.folder if (own := own_study()) else served_study()
     return _study(folder, version_of(folder))
 
 
@@ -62,9 +90,15 @@ def pick_model(study: Study) -> tuple[ModelKind, FieldModel]:
 
 def pick_field(study: Study) -> Field:
     names = [field.name for field in study.description.fields]
+    if len(names) > _MOST_BUTTONS:
+        chosen = st.selectbox(
+            "Field", names, key="field", bind="query-params", label_visibility="collapsed", width=220
+        )
+        return study.description.field(chosen)
     name = st.segmented_control(
         "Field",
         names,
+        format_func=literal,
         default=names[0],
         required=True,
         key="field",

@@ -1,8 +1,18 @@
 """Text that may come from a user's files, and so is never read as Markdown or HTML."""
 
+import re
 from html import escape
 
 import streamlit as st
+
+
+def literal(name: str) -> str:
+    """For a label that reads Markdown: anything but plain words goes into a code span."""
+    return (
+        name
+        if re.fullmatch(r"[^\W_]+([_ -][^\W_]+)*", name)
+        else f"`{' '.join(name.replace('`', ' ').split())}`"
+    )
 
 
 def plain_caption(text: str) -> None:

@@ -55,11 +55,9 @@ class Scorer:
             np.abs(values) if field.error_scale == "local" else sizes[field.name]
             for field, values in zip(self._fields, self._truth, strict=True)
         ]
-        x = self._cells.x[self._cells.fluid.nonzero()[0]]
-        regions = {region.name: region.contains(design, x) for region in description.regions}
-        self._regions = {OVERALL: np.ones(len(x), bool)} | {
-            n: cells for n, cells in regions.items() if cells.any()
-        }
+        x, y, fluid = self._cells.x, self._cells.y, self._cells.fluid
+        regions = {region.name: region.on_lattice(design, x, y)[fluid] for region in description.regions}
+        self._regions = {OVERALL: fluid[fluid]} | {n: cells for n, cells in regions.items() if cells.any()}
 
     def score(
         self, grid: Grid, fields: Mapping[str, Floats], std: Mapping[str, Floats] | None = None

@@ -1,7 +1,7 @@
 """Scores over a set of held-out cases, and their summaries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,13 @@ import pandas as pd
 from flamelens.analysis.errors import NOMINAL_LEVELS, OVERALL, STATED_LEVEL, Score, Scorer, typical_sizes
 from flamelens.errors import FlamelensError
 from flamelens.models.protocol import FieldModel
-from flamelens.study.cases import Case
+from flamelens.study.cases import Case, Fidelity
 from flamelens.study.store import Study
 
 LOW_FIDELITY = "low-fidelity"
 """The source that stands for the LF simulation itself: the error of having no model at all."""
+
+CROSS_VALIDATION = "Cross-validation"
 
 _COVERAGE = [f"coverage_{level:.0%}".rstrip("%") for level in NOMINAL_LEVELS]
 _STATED = _COVERAGE[NOMINAL_LEVELS.index(STATED_LEVEL)]
@@ -22,10 +24,21 @@ _STATED = _COVERAGE[NOMINAL_LEVELS.index(STATED_LEVEL)]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`table` has a row for each source, case, field and region, with error and coverages in percent."""
+    """`table` has a row for each source, case, field and region, with error and coverages in percent.
+
+    With `folds`, the cases are training cases, each scored by models that were fitted without it.
+    """
 
     cases: Sequence[Case]
     table: pd.DataFrame
+    folds: int = 0
+
+    @property
+    def method(self) -> str:
+        if not self.folds:
+            return f"{len(self.cases)} cases ({self.cases[0].group})"
+        how = f"{self.folds}-fold cross-validation"
+        return f"{len(self.cases)} training cases by {how}, as there are no test cases"
 
     @property
     def sources(self) -> list[str]:
@@ -34,7 +47,7 @@ class Evaluation:
     def joined(self, other: "Evaluation") -> "Evaluation":
         """With the sources that only `other` has, on the same cases."""
         new = other.table[~other.table["source"].isin(self.sources)]
-        return Evaluation(self.cases, pd.concat([self.table, new], ignore_index=True))
+        return replace(self, table=pd.concat([self.table, new], ignore_index=True))
 
     def by_region(self) -> pd.DataFrame:
         """Over cases: the mean `error`, its 10th and 90th percentiles `lower` and `upper`, and `coverage`."""
@@ -76,16 +89,20 @@ class Evaluation:
             regions = rows.set_index("region")[["error", "lower", "upper", "coverage"]].to_dict("index")
             cases = self.by_case(field)[source].dropna().to_dict()
             models.setdefault(source, {})[field] = regions.pop(OVERALL) | {"regions": regions, "cases": cases}
-        return {"unit": "%", "cases": {case.name: case.design for case in self.cases}, "models": models}
+        designs = {case.name: case.design for case in self.cases}
+        about = {"unit": "%", "method": self.method, "cross_validated": bool(self.folds)}
+        return about | {"cases": designs, "models": models}
 
 
 def held_out_sets(study: Study) -> dict[str, list[Case]]:
-    """The test cases of the best fidelity that has any, by group, largest first."""
+    """The best fidelity's test cases by group, largest first. Without any, its training cases."""
+    best: Fidelity = "high" if any(case.fidelity == "high" for case in study.cases) else "low"
     groups: dict[str, list[Case]] = {}
-    for case in study.select("high", "test") or study.select("low", "test"):
+    for case in study.select(best, "test"):
         groups.setdefault(case.group, []).append(case)
-    if not groups:
-        raise FlamelensError("The study has no test cases. Add some with `flamelens campaign --test N`.")
+    if not groups and not study.select(best, "train"):
+        raise FlamelensError("The study has no cases to score. Add some.")
+    groups = groups or {CROSS_VALIDATION: study.select(best, "train")}
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 

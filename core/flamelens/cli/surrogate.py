@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json
+from flamelens.errors import FlamelensError
 from flamelens.paths import BUNDLED_STUDY
 
 commands = typer.Typer()
@@ -46,18 +47,27 @@ def predict(
     model: Annotated[
         str, typer.Option(help="kriging, kriging-high, kriging-low, unet or unet-low.")
     ] = "kriging",
+    at: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Give values at this table's or mesh's points, in order."),
+    ] = None,
 ) -> None:
     """Predict the fields at one design, with their standard deviations."""
     from flamelens.study.store import Study
-    from flamelens.workflows.export import write_fields
-    from flamelens.workflows.predict import predict
+    from flamelens.workflows.export import check_output, write_fields, write_points
+    from flamelens.workflows.predict import predict, predict_at
 
-    opened = Study.open(study)
+    opened, design = Study.open(study), parse_settings(settings)
+    check_output(output)
+    if at is not None and at.resolve() == output.resolve():
+        raise FlamelensError(f"{output} would overwrite the file of --at. Name another.")
     with warnings.catch_warnings(record=True) as caught:
-        prediction = predict(opened, parse_settings(settings), model=model)
+        if at is None:
+            write_fields(output, predict(opened, design, model=model), opened.description)
+        else:
+            write_points(output, predict_at(opened, design, at, model=model))
     for warning in caught:
         note(f"Warning: {warning.message}")
-    write_fields(output, prediction, opened.description)
     note(f"Wrote {output}")
 
 
@@ -65,19 +75,19 @@ def predict(
 def evaluate(
     study: StudyFolder = BUNDLED_STUDY,
     group: Annotated[str | None, typer.Option(help="The set of test cases. Default: the largest.")] = None,
+    refit_all: Annotated[
+        bool, typer.Option("--refit-all", help="Without test cases: cross-validate the U-Net too, slowly.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Held-out errors by model and field; with --json, by region and case too."""
     from flamelens.study.store import Study
     from flamelens.workflows.evaluate import evaluate
 
-    evaluation = evaluate(Study.open(study), group=group)
+    evaluation = evaluate(Study.open(study), group=group, refit_all=refit_all)
     if as_json:
         print_json(evaluation.document())
         return
-    cases = evaluation.cases
     for title, column in (("Mean error", "error"), ("Coverage of the 90 % interval", "coverage")):
         table = evaluation.overall(column).rename_axis(index=None, columns=None)
-        print(
-            f"{title} [%] on {len(cases)} cases ({cases[0].group})\n{table.to_string(float_format='%.2f')}\n"
-        )
+        print(f"{title} [%] on {evaluation.method}\n{table.to_string(float_format='%.2f')}\n")

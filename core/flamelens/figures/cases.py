@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import plotly.graph_objects as go
+import pyvista as pv
 
 from flamelens.analysis.profiles import cross_section_average
-from flamelens.figures.mesh import planar_mesh
 from flamelens.figures.style import BLUE, CHART_LAYOUT, FIDELITY_COLOURS, as_text
 from flamelens.study.cases import Fidelity
 from flamelens.study.description import Description
@@ -16,8 +16,8 @@ _MOST_EDGES = 60_000
 _QUALITY = {"aspect_ratio": "Aspect ratio", "area": "Cell area"}
 
 
-def mesh_figure(solution: Solution, description: Description) -> go.Figure:
-    edges = planar_mesh(solution).extract_all_edges()
+def mesh_figure(mesh: pv.DataSet, description: Description) -> go.Figure:
+    edges = mesh.extract_all_edges()
     ends = edges.points[edges.lines.reshape(-1, 3)[:_MOST_EDGES, 1:], :2].astype(np.float32)
     x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
     lines = go.Scatter(x=x, y=y, mode="lines", line={"color": BLUE, "width": 0.5}, hoverinfo="skip")
@@ -26,10 +26,10 @@ def mesh_figure(solution: Solution, description: Description) -> go.Figure:
     return figure.update_yaxes(title_text=_axis_title(description, "y"), showgrid=False)
 
 
-def quality_figures(solution: Solution, description: Description) -> dict[str, go.Figure]:
+def quality_figures(mesh: pv.DataSet, description: Description) -> dict[str, go.Figure]:
     """Histograms of PyVista's measures. Their bins are logarithmic, since cells near walls are very thin."""
-    quality = planar_mesh(solution).cell_quality(["aspect_ratio", "area"])
-    units = {"aspect_ratio": "", "area": f" [{description.geometry.x.unit}²]"}
+    quality = mesh.cell_quality(["aspect_ratio", "area"])
+    units = {"aspect_ratio": "", "area": f" [{unit}²]" if (unit := description.geometry.x.unit) else ""}
     figures = {}
     for measure, label in _QUALITY.items():
         values = np.asarray(quality[measure])
@@ -70,4 +70,4 @@ def fidelity_figures(
 
 def _axis_title(description: Description, letter: str) -> str:
     axis = getattr(description.geometry, letter)
-    return as_text(f"{axis.name} [{axis.unit}]")
+    return as_text(axis.header)

@@ -16,6 +16,7 @@ VIEWS = ("Prediction", "LF truth", "HF truth", "Error", "Uncertainty")
 # Error and uncertainty share a fixed part of the field's span, so colours mean the same at every design.
 _ERROR_SPAN = 0.05
 _SATURATED = 0.1
+_MOST_STACKED = 6
 _LINE_STYLES = ("Solid line", "Dashed", "Dotted")
 
 
@@ -44,10 +45,13 @@ class ComparisonMaps:
     comparison: Comparison
     uncertainty: str
 
-    def all_fields(self, *, height: int) -> MapSheet:
+    def all_fields(self, *, height: int, chosen: Field | None = None) -> MapSheet:
+        """Of more fields than fit, the page of them that holds `chosen`."""
+        fields = self.study.description.fields
+        first = fields.index(chosen or fields[0]) // _MOST_STACKED * _MOST_STACKED
         maps = [
-            replace(self._predicted(field), title=f"{field.label}, {field.header}", label=field.name)
-            for field in self.study.description.fields
+            replace(self._predicted(field), title=field.title, label=field.name)
+            for field in fields[first : first + _MOST_STACKED]
         ]
         return stacked_maps(maps, self.study.description.geometry, height=height)
 

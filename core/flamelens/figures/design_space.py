@@ -1,6 +1,6 @@
 """Where the cases lie among the designs."""
 
-from itertools import combinations, cycle
+from itertools import combinations, cycle, pairwise
 from statistics import median
 
 import plotly.graph_objects as go
@@ -24,6 +24,7 @@ from flamelens.study.geometry import Design
 from flamelens.study.store import Study
 
 _COLUMNS = 3
+_MOST_IN_ALL_PAIRS = 4  # of more parameters, each is shown against the next
 
 
 def design_text(description: Description, design: Design) -> str:
@@ -78,7 +79,10 @@ def cost_figure(study: Study) -> go.Figure:
 def design_space_figure(study: Study, design: Design | None = None) -> go.Figure:
     """Each pair of parameters. A point's `customdata` is its case's name; `design` is marked with a cross."""
     parameters = study.description.parameters
-    pairs = list(combinations(parameters, 2)) or [(parameters[0], parameters[0])]
+    every_pair = len(parameters) <= _MOST_IN_ALL_PAIRS
+    pairs = list(combinations(parameters, 2) if every_pair else pairwise(parameters)) or [
+        (parameters[0], parameters[0])
+    ]
     rows = -(-len(pairs) // _COLUMNS)
     figure = make_subplots(rows, min(len(pairs), _COLUMNS), horizontal_spacing=0.07)
     for index, (across, up) in enumerate(pairs):
@@ -109,8 +113,8 @@ def design_space_figure(study: Study, design: Design | None = None) -> go.Figure
                 showlegend=index == 0,
                 **place,
             )
-        figure.update_xaxes(title_text=as_text(f"{across.label}, {across.header}"), **place)
-        figure.update_yaxes(title_text=as_text(f"{up.label}, {up.header}"), **place)
+        figure.update_xaxes(title_text=as_text(across.title), **place)
+        figure.update_yaxes(title_text=as_text(up.title), **place)
     return figure.update_layout(
         height=60 + 290 * rows, margin={"l": 50, "r": 10, "t": 36, "b": 45}, legend=LEGEND_ABOVE
     )

@@ -1,7 +1,7 @@
 """Held-out errors: by region, by case, and how well error bars cover them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, product
+from itertools import cycle, islice
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,9 +9,11 @@ import plotly.graph_objects as go
 from flamelens.analysis.errors import OVERALL
 from flamelens.analysis.evaluation import LOW_FIDELITY, Evaluation
 from flamelens.figures.design_space import design_text
+from flamelens.figures.maps import outline
 from flamelens.figures.style import BLUE, GREY, LEGEND_ABOVE, LOG_AXIS, MODEL_COLOURS, as_text, translucent
 from flamelens.study.description import Description
 from flamelens.study.geometry import Design
+from flamelens.study.resampling import raster
 
 SMALLEST_SHOWN = 0.05  # percent, on a logarithmic axis
 _MARGIN = {"l": 55, "r": 10, "t": 50, "b": 40}
@@ -94,22 +96,17 @@ def calibration_figure(evaluation: Evaluation, source: str) -> go.Figure:
 def region_sketch(description: Description, design: Design) -> go.Figure:
     """The fluid at `design`, coloured by region."""
     geometry = description.geometry
-    x_edges, y_edges = geometry.x.edges_at(design), geometry.y.edges_at(design)
-    blocks = [(i, j) for i, j in product(*map(range, np.shape(geometry.fluid))) if geometry.fluid[i][j]]
+    cells = raster(geometry, design)
+    parts = [(region.name, region.on_lattice(design, cells.x, cells.y)) for region in description.regions]
+    colours = list(islice(cycle(reversed(MODEL_COLOURS)), len(parts)))
+    rest = ("No region", ~np.any([np.zeros_like(cells.fluid), *(within for _, within in parts)], axis=0))
     figure = go.Figure()
-    for region, colour in zip(description.regions, cycle(reversed(MODEL_COLOURS)), strict=False):
-        start, end = region.start.at(design), region.end.at(design)
-        x, y = [], []
-        for i, j in blocks:
-            left, right = np.clip(x_edges[i : i + 2], start, end)
-            x += [left, right, right, left, left, None]
-            y += [*y_edges[[j, j, j + 1, j + 1, j]], None]
+    for (name, within), colour in zip([*parts, rest], [*colours, GREY], strict=True):
+        x, y = outline(cells, cells.fluid & within).T
         fill = {"fill": "toself", "fillcolor": translucent(colour, 0.7)}
-        figure.add_scatter(x=x, y=y, mode="none", name=as_text(region.name), hoverinfo="name", **fill)
-    figure.update_xaxes(
-        title_text=as_text(f"{geometry.x.name} [{geometry.x.unit}]"), showgrid=False, zeroline=False
-    )
-    figure.update_yaxes(title_text=as_text(f"{geometry.y.name} [{geometry.y.unit}]"), showgrid=False)
+        figure.add_scatter(x=x, y=y, mode="none", name=as_text(name), hoverinfo="name", **fill)
+    figure.update_xaxes(title_text=as_text(geometry.x.header), showgrid=False, zeroline=False)
+    figure.update_yaxes(title_text=as_text(geometry.y.header), showgrid=False)
     return figure.update_layout(height=170, margin=_MARGIN | {"t": 30}, legend=LEGEND_ABOVE)
 
 

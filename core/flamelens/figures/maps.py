@@ -9,10 +9,10 @@ import contourpy
 import numpy as np
 from plotly.colors import get_colorscale, sample_colorscale
 
-from flamelens.arrays import Floats
+from flamelens.arrays import Floats, Mask
 from flamelens.figures.style import GREY, as_text
 from flamelens.study.description import Isoline
-from flamelens.study.geometry import BlockGeometry
+from flamelens.study.geometry import Geometry
 from flamelens.study.solution import Grid
 
 _LEVELS = 65_534
@@ -76,7 +76,21 @@ def trace_isolines(grid: Grid, fields: Mapping[str, Floats], isolines: Sequence[
     return lines
 
 
-def stacked_maps(maps: Sequence[Map], geometry: BlockGeometry, *, height: int) -> MapSheet:
+def outline(grid: Grid, cells: Mask) -> Floats:
+    """The closed lines (n, 2) around these cells, with NaN between them."""
+    pairs = (grid.x, grid.x_faces), (grid.y, grid.y_faces)
+    # A rim of empty cells, mirrored in the outer faces, closes the lines there.
+    x, y = (
+        np.r_[2 * faces[0] - centres[0], centres, 2 * faces[-1] - centres[-1]] for centres, faces in pairs
+    )
+    generator = contourpy.contour_generator(
+        x, y, np.pad(cells, 1).T.astype(float), line_type="ChunkCombinedNan"
+    )
+    points = generator.lines(0.5)[0][0]
+    return np.empty((0, 2)) if points is None else np.asarray(points)
+
+
+def stacked_maps(maps: Sequence[Map], geometry: Geometry, *, height: int) -> MapSheet:
     """Maps one above the other, zooming together."""
     gap = _TITLE_HEIGHT / (height - _MARGIN["t"] - _MARGIN["b"])
     pitch = (1 + gap) / len(maps)
@@ -91,8 +105,10 @@ def stacked_maps(maps: Sequence[Map], geometry: BlockGeometry, *, height: int) -
     return MapSheet(figure, pictures)
 
 
-def split_map(above: Map, below: Map, geometry: BlockGeometry, *, height: int) -> MapSheet:
-    """One map above the axis and another mirrored below it."""
+def split_map(above: Map, below: Map, geometry: Geometry, *, height: int) -> MapSheet:
+    """One map above the axis and another mirrored below it. Without an axis, one above the other."""
+    if not geometry.axisymmetric:
+        return stacked_maps([above, below], geometry, height=height)
     figure = _empty_figure(geometry, height)
     radius = geometry.y.extent[1]
     _add_axes(figure, geometry, 1, (0, 1), (-radius, radius), lowest=True)
@@ -103,7 +119,7 @@ def split_map(above: Map, below: Map, geometry: BlockGeometry, *, height: int) -
     return MapSheet(figure, upper + _add_map(figure, below, 1, (0, 0.48), mirrored=True))
 
 
-def _empty_figure(geometry: BlockGeometry, height: int) -> dict[str, Any]:
+def _empty_figure(geometry: Geometry, height: int) -> dict[str, Any]:
     coordinates = [{"name": axis.name, "unit": axis.unit} for axis in (geometry.x, geometry.y)]
     layout = {
         "height": height,
@@ -118,7 +134,7 @@ def _empty_figure(geometry: BlockGeometry, height: int) -> dict[str, Any]:
 
 def _add_axes(
     figure: dict[str, Any],
-    geometry: BlockGeometry,
+    geometry: Geometry,
     number: int,
     band: tuple[float, float],
     y_range: tuple[float, float],
@@ -137,7 +153,7 @@ def _add_axes(
             "range": span,
             "matches": letter if suffix else None,
             "title": {
-                "text": as_text(f"{axis.name} [{axis.unit}]") if labelled else "",
+                "text": as_text(axis.header) if labelled else "",
                 "font": {"size": 12},
             },
             "showticklabels": labelled,

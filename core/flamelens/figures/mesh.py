@@ -1,9 +1,16 @@
 """A solution as a PyVista mesh."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pyvista as pv
 
+from flamelens.arrays import Floats
+from flamelens.readers.plane import positions
+from flamelens.readers.source import Source
+from flamelens.study.cases import Case
 from flamelens.study.solution import Solution
+from flamelens.study.store import Study
 
 
 def planar_mesh(solution: Solution) -> pv.UnstructuredGrid:
@@ -21,3 +28,25 @@ def planar_mesh(solution: Solution) -> pv.UnstructuredGrid:
     for name, values in solution.fields.items():
         mesh.cell_data[name] = values[grid.fluid]
     return mesh
+
+
+def users_mesh(source: Source, fields: Mapping[str, Floats]) -> pv.UnstructuredGrid:
+    """The file's mesh, or a table's bare points, with `fields` where its own values were."""
+    bare = pv.PolyData(positions(source)[0]) if source.mesh is None else source.mesh
+    mesh = bare.cast_to_unstructured_grid()
+    mesh.clear_data()
+    for name, values in fields.items():
+        (mesh.cell_data if source.on_cells else mesh.point_data)[name] = values
+    return mesh
+
+
+def case_mesh(study: Study, case: Case) -> pv.DataSet:
+    """The cells that the case came on. For values at points, the triangles between those."""
+    if not case.mesh:
+        return planar_mesh(study.solution(case))
+    mesh = study.mesh(case)
+    points = np.pad(mesh.nodes, ((0, 0), (0, 1)))
+    if mesh.samples == len(points):
+        return pv.PolyData(points, np.insert(mesh.triangles, 0, 3, axis=1).ravel())
+    sides = np.bincount(mesh.triangles[:, 0])
+    return pv.PolyData(points, np.insert(mesh.triangles[:, 1], np.cumsum(sides) - sides, sides))

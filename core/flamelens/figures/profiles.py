@@ -11,15 +11,13 @@ from flamelens.analysis.profiles import cross_section_average, radial_profile
 from flamelens.arrays import Floats
 from flamelens.figures.style import FIDELITY_COLOURS, LEGEND_ABOVE, MODEL_COLOURS, as_text, translucent
 from flamelens.study.description import Field
-from flamelens.study.geometry import Axis, BlockGeometry
+from flamelens.study.geometry import Axis, Geometry
 from flamelens.study.solution import Grid
 
 Line = Callable[[Grid, Floats], tuple[Floats, Floats]]
 
 
-def averages_figure(
-    comparison: Comparison, field: Field, geometry: BlockGeometry, *, x: float
-) -> dict[str, Any]:
+def averages_figure(comparison: Comparison, field: Field, geometry: Geometry, *, x: float) -> dict[str, Any]:
     """The band averages the pointwise interval, which is as wide as that of the average can be."""
 
     def line(grid: Grid, values: Floats) -> tuple[Floats, Floats]:
@@ -31,9 +29,7 @@ def averages_figure(
     return figure
 
 
-def radial_figure(
-    comparison: Comparison, field: Field, geometry: BlockGeometry, *, x: float
-) -> dict[str, Any]:
+def radial_figure(comparison: Comparison, field: Field, geometry: Geometry, *, x: float) -> dict[str, Any]:
     return _figure(
         comparison,
         field,
@@ -59,7 +55,7 @@ def _figure(comparison: Comparison, field: Field, line: Line, axis: Axis, title:
         "margin": {"l": 60, "r": 10, "t": 36, "b": 45},
         "legend": LEGEND_ABOVE,
         "hovermode": "x",
-        "xaxis": {"title": {"text": as_text(f"{axis.name} [{axis.unit}]")}},
+        "xaxis": {"title": {"text": as_text(axis.header)}},
         "yaxis": {"title": {"text": as_text(title)}},
         "uirevision": field.name,
     }
@@ -78,6 +74,6 @@ def _band(x: Floats, lower: Floats, upper: Floats, colour: str) -> dict[str, Any
         )
         for part in np.ma.clump_unmasked(np.ma.masked_invalid(lower))
     ]
-    points = np.concatenate(outline)
+    points = np.concatenate([np.empty((0, 2)), *outline])
     trace = _trace(points[:, 0], points[:, 1], f"{STATED_LEVEL:.0%} interval", {"color": "rgba(0,0,0,0)"})
     return trace | {"fill": "toself", "fillcolor": translucent(colour, 0.25), "hoverinfo": "skip"}

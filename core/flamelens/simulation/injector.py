@@ -13,7 +13,7 @@ from flamelens.simulation.rans.result import Result
 from flamelens.simulation.rans.solver import Monitor, solve_flow
 from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
-from flamelens.study.injector import INJECTOR
+from flamelens.study.injector import BLOCKS, INJECTOR
 from flamelens.study.solution import Grid, Solution
 
 # Raise the revision whenever a change moves the converged fields: campaigns refuse to mix revisions.
@@ -106,7 +106,6 @@ def injector_solution(design: Design, setup: Setup, result: Result) -> Solution:
 
 def _grid(design: Design, refinement: float, *, shortest_recess: float) -> Grid:
     """In millimetres."""
-    geometry = INJECTOR.geometry
-    x_edges = geometry.x.edges_at({**design, "l_r": max(design["l_r"], shortest_recess)})
-    r_edges = geometry.y.edges_at(design)
-    return block_grid(x_edges, X_SPACINGS, r_edges, R_SPACINGS, geometry.fluid, refinement=refinement)
+    x_edges = BLOCKS.x.edges_at({**design, "l_r": max(design["l_r"], shortest_recess)})
+    r_edges = BLOCKS.y.edges_at(design)
+    return block_grid(x_edges, X_SPACINGS, r_edges, R_SPACINGS, BLOCKS.fluid, refinement=refinement)

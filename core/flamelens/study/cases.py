@@ -31,13 +31,18 @@ class FieldSummary:
 
 @dataclass(frozen=True)
 class Case(PlannedCase):
-    """A stored case. `origin` says what computed it, `cost` is CPU seconds, `digest` hashes its fields."""
+    """A stored case. `origin` says what computed it, `cost` is CPU seconds, `digest` hashes its fields.
+
+    An imported case names its `mesh`. Cases of one `topology` have the same cells, wherever those lie.
+    """
 
     origin: str
     cost: float | None
     cells: int
     digest: str
     summary: dict[str, FieldSummary]
+    mesh: str | None = None
+    topology: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
-from flamelens.study.geometry import BlockGeometry, Design, Region
+from flamelens.study.geometry import Design, Geometry, Region
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Quantity:
     def header(self) -> str:
         """The name with its unit, as in `T [K]`."""
         return f"{self.name} [{self.unit}]" if self.unit else self.name
+
+    @property
+    def title(self) -> str:
+        return self.header if self.label == self.name else f"{self.label}, {self.header}"
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class Description:
     parameters: tuple[Parameter, ...]
     fields: tuple[Field, ...]
     extras: tuple[Quantity, ...]
-    geometry: BlockGeometry
+    geometry: Geometry
     regions: tuple[Region, ...]
     isolines: tuple[Isoline, ...]
 
@@ -88,8 +92,9 @@ class Description:
         for axis in (self.geometry.x, self.geometry.y):
             for before, after in zip(axis.edges, axis.edges[1:], strict=False):
                 if before.at(design) > after.at(design):
-                    name = before.parameter or after.parameter
-                    moved = next(parameter for parameter in self.parameters if parameter.name == name)
+                    moved = next(
+                        p for p in self.parameters if p.name == (before.parameter or after.parameter)
+                    )
                     raise FlamelensError(
                         f"{moved.name} = {design[moved.name]:g} is unphysical: walls would cross. "
                         f"The study covers {moved.low:g} to {moved.high:g} {moved.unit}".rstrip()

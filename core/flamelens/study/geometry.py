@@ -1,7 +1,8 @@
-"""A geometry made of rectangular blocks whose edges move with the design."""
+"""Where the fluid is at each design, and the geometry of rectangular blocks whose edges move with it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class Axis:
     edges: tuple[Edge, ...]
     extent: tuple[float, float]
 
+    @property
+    def header(self) -> str:
+        return f"{self.name} [{self.unit}]" if self.unit else self.name
+
     def edges_at(self, design: Design) -> Floats:
         return np.array([edge.at(design) for edge in self.edges])
 
@@ -41,8 +46,24 @@ class Axis:
         return block, (points >= edges[0]) & (points <= edges[-1])
 
 
+class Geometry(ABC):
+    """If it is `axisymmetric`, x runs along the axis and y is the radius."""
+
+    x: Axis
+    y: Axis
+    axisymmetric: bool
+
+    @abstractmethod
+    def fluid_at(self, design: Design, x: Floats, y: Floats) -> Mask:
+        """(len(x), len(y)): which points of the lattice lie in the fluid."""
+
+    def wall_tolerance(self) -> Floats:
+        """How far along x and y a true wall may lie from where this geometry puts it."""
+        return 1e-5 * np.array([np.ptp(self.x.extent), np.ptp(self.y.extent)])
+
+
 @dataclass(frozen=True)
-class BlockGeometry:
+class BlockGeometry(Geometry):
     """`fluid[i][j]` says whether block i along x and j along y holds fluid."""
 
     x: Axis
@@ -51,7 +72,6 @@ class BlockGeometry:
     axisymmetric: bool
 
     def fluid_at(self, design: Design, x: Floats, y: Floats) -> Mask:
-        """(len(x), len(y)): which points of the lattice lie in the fluid."""
         i, inside_x = self.x.block_of(design, x)
         j, inside_y = self.y.block_of(design, y)
         return np.array(self.fluid)[i][:, j] & inside_x[:, None] & inside_y
@@ -59,11 +79,17 @@ class BlockGeometry:
 
 @dataclass(frozen=True)
 class Region:
-    """A named stretch along x. It is empty where its edges meet."""
+    """A named stretch along x, or a box if it spans only `across` in y. It is empty where its edges meet."""
 
     name: str
     start: Edge
     end: Edge
+    across: tuple[float, float] | None = field(default=None, repr=False)
 
     def contains(self, design: Design, x: Floats) -> Mask:
         return (x >= self.start.at(design)) & (x < self.end.at(design))
+
+    def on_lattice(self, design: Design, x: Floats, y: Floats) -> Mask:
+        """(len(x), len(y))."""
+        bottom, top = self.across or (-np.inf, np.inf)
+        return self.contains(design, x)[:, None] & (y >= bottom) & (y < top)

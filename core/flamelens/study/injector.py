@@ -13,6 +13,17 @@ AXIS, POST_BORE, POST_OUTSIDE, ANNULUS_OUTSIDE, WALL = (
     Edge(0.0, "d_c"),
 )
 
+BLOCKS = BlockGeometry(
+    x=Axis("x", "mm", (INLET, LIP, FACEPLATE, OUTLET), extent=(INLET.offset, OUTLET.offset)),
+    y=Axis("r", "mm", (AXIS, POST_BORE, POST_OUTSIDE, ANNULUS_OUTSIDE, WALL), extent=(0.0, 12.0)),
+    fluid=(
+        (True, False, True, False),  # oxygen, post, methane, body
+        (True, True, True, False),  # recess
+        (True, True, True, True),  # chamber
+    ),
+    axisymmetric=True,
+)
+
 INJECTOR = Description(
     title="Shear-coaxial GOx/GCH4 injector",
     truth="Steady RANS from the flamelens solver, not LES; u_RMS is the modelled sqrt(2k/3).",
@@ -37,16 +48,7 @@ INJECTOR = Description(
         Quantity("oxidizer_pressure_drop", "Oxidizer pressure drop", "Pa"),
         Quantity("fuel_pressure_drop", "Fuel pressure drop", "Pa"),
     ),
-    geometry=BlockGeometry(
-        x=Axis("x", "mm", (INLET, LIP, FACEPLATE, OUTLET), extent=(INLET.offset, OUTLET.offset)),
-        y=Axis("r", "mm", (AXIS, POST_BORE, POST_OUTSIDE, ANNULUS_OUTSIDE, WALL), extent=(0.0, 12.0)),
-        fluid=(
-            (True, False, True, False),  # oxygen, post, methane, body
-            (True, True, True, False),  # recess
-            (True, True, True, True),  # chamber
-        ),
-        axisymmetric=True,
-    ),
+    geometry=BLOCKS,
     regions=(
         Region("Injector", INLET, LIP),
         Region("Recess", LIP, FACEPLATE),

@@ -1,25 +1,75 @@
 """Moving fields between grids, and the raster on which errors are taken."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from flamelens.arrays import Floats
-from flamelens.study.geometry import BlockGeometry, Design
+from flamelens.arrays import Floats, Mask
+from flamelens.study.geometry import Design, Geometry
 from flamelens.study.solution import Grid
 
 RASTER_SHAPE = (256, 128)
 
 
-def raster(geometry: BlockGeometry, design: Design) -> Grid:
+def raster(geometry: Geometry, design: Design) -> Grid:
     """The same uniform cells for every design; only which of them hold fluid changes."""
-    x_faces = np.linspace(*geometry.x.extent, RASTER_SHAPE[0] + 1)
-    y_faces = np.linspace(*geometry.y.extent, RASTER_SHAPE[1] + 1)
+    x_faces, y_faces = raster_faces(geometry)
     x, y = (0.5 * (faces[1:] + faces[:-1]) for faces in (x_faces, y_faces))
     return Grid(x_faces, y_faces, geometry.fluid_at(design, x, y))
 
 
+def raster_faces(geometry: Geometry) -> tuple[Floats, Floats]:
+    columns, rows = RASTER_SHAPE
+    return np.linspace(*geometry.x.extent, columns + 1), np.linspace(*geometry.y.extent, rows + 1)
+
+
 def resample(values: Floats, grid: Grid, onto: Grid) -> Floats:
-    """Values (..., nx, ny) at the cell centres of `onto`, and NaN in its solids."""
-    return np.where(onto.fluid, interpolate(values, grid, onto.x, onto.y), np.nan)
+    """Values (..., nx, ny) at the cell centres of `onto`, and NaN in its solids.
+
+    Where the two grids disagree about a wall, the nearest fluid's value stands in.
+    """
+    moved = interpolate(values, grid, onto.x, onto.y)
+    if np.isnan(moved[(0,) * (moved.ndim - 2)][onto.fluid]).any():
+        whole = Grid(grid.x_faces, grid.y_faces, np.ones_like(grid.fluid))
+        moved = np.where(np.isnan(moved), interpolate(fill_gaps(values, grid), whole, onto.x, onto.y), moved)
+    return np.where(onto.fluid, moved, np.nan)
+
+
+def fill_gaps(values: Floats, grid: Grid) -> Floats:
+    """Values (..., nx, ny) with each NaN replaced from the nearest cell that has a number."""
+    from scipy.ndimage import distance_transform_edt  # deferred: the first page must not load SciPy
+
+    gaps = np.isnan(values[(0,) * (values.ndim - 2)])
+    spacing = [float(np.median(np.diff(faces))) for faces in (grid.x_faces, grid.y_faces)]
+    i, j = distance_transform_edt(gaps, spacing, return_distances=False, return_indices=True)
+    return values[..., i, j]
+
+
+def values_at(values: Floats, grid: Grid, points: Floats) -> Floats:
+    """Values (..., nx, ny) at points (m, 2), giving (..., m). In a solid, the nearest fluid's."""
+    return point_sampler(grid, points)(fill_gaps(values, grid))
+
+
+def point_sampler(grid: Grid, points: Floats) -> Callable[[Floats], Floats]:
+    """Bilinear, for values that are numbers in the solids too. Those count only far from any fluid."""
+    (left, right, along), (below, above, across) = (
+        _neighbours(grid.x, points[:, 0]),
+        _neighbours(grid.y, points[:, 1]),
+    )
+    i, j = np.array([left, left, right, right]), np.array([below, above, below, above])
+    weights = np.array([a * b for a in (1 - along, along) for b in (1 - across, across)])
+    weights *= np.where(grid.fluid[i, j], 1, 1e-12)
+    weights = (weights / weights.sum(axis=0)).astype(np.float32)
+    return lambda values: sum(values[..., i[k], j[k]] * weights[k] for k in range(4))  # type: ignore[return-value]
+
+
+def near_fluid(grid: Grid, points: Floats, tolerance: Floats) -> Mask:
+    """Which points (m, 2) lie in the fluid, or within `tolerance` (2,) of it."""
+    padded, near = np.pad(grid.fluid, 1), np.zeros(len(points), bool)
+    for shift in np.ndindex(3, 3):
+        x, y = (points + (np.array(shift) - 1) * tolerance).T
+        near |= padded[np.searchsorted(grid.x_faces, x), np.searchsorted(grid.y_faces, y)]
+    return near
 
 
 def interpolate(values: Floats, grid: Grid, x: Floats, y: Floats) -> Floats:
@@ -32,9 +82,14 @@ def interpolate(values: Floats, grid: Grid, x: Floats, y: Floats) -> Floats:
         return blend(np.where(grid.fluid, values, 0.0)) / blend(grid.fluid.astype(float))
 
 
-def _along(values: Floats, centres: Floats, points: Floats, *, axis: int) -> Floats:
+def _neighbours(centres: Floats, points: Floats) -> tuple[np.ndarray, np.ndarray, Floats]:
+    """The centres before and after each point, and the weight of the latter."""
     position = np.interp(points, centres, np.arange(len(centres)))
     before = position.astype(int)
-    after = np.minimum(before + 1, len(centres) - 1)
-    weight = (position - before).reshape((-1,) + (1,) * (-1 - axis))
+    return before, np.minimum(before + 1, len(centres) - 1), position - before
+
+
+def _along(values: Floats, centres: Floats, points: Floats, *, axis: int) -> Floats:
+    before, after, weight = _neighbours(centres, points)
+    weight = weight.reshape((-1,) + (1,) * (-1 - axis))
     return values.take(before, axis) * (1 - weight) + values.take(after, axis) * weight

@@ -4,16 +4,21 @@ import hashlib
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.files import atomic_path
 from flamelens.study.cases import Case, FailedCase, Fidelity, FieldSummary, PlannedCase, Split
 from flamelens.study.description import Description
-from flamelens.study.geometry import Design
+from flamelens.study.geometry import BlockGeometry, Design, Geometry
+from flamelens.study.lattice import gridded
+from flamelens.study.mesh import Mesh
 from flamelens.study.resampling import raster, resample
+from flamelens.study.shapes import SampledGeometry
 from flamelens.study.solution import Solution
 
 FORMAT_VERSION = 1
@@ -34,19 +39,24 @@ class _Manifest(_Version):
 
 @dataclass(frozen=True)
 class Study:
-    """Methods that write return the changed study. Fields are read from disk on demand."""
+    """Methods that write return the changed study. Fields are read from disk on demand.
+
+    With `case_folder`, it borrows the cases of the study there, and keeps only its models in `folder`.
+    """
 
     folder: Path
     description: Description
     cases: tuple[Case, ...] = ()
     failures: tuple[FailedCase, ...] = ()
+    case_folder: Path | None = None
 
     @classmethod
     def open(cls, folder: Path) -> "Study":
         path = folder / MANIFEST
         if not path.is_file():
             raise FlamelensError(
-                f"{folder} is not a study: it has no {MANIFEST}. Make one with `flamelens campaign`."
+                f"{folder} is not a study: it has no {MANIFEST}. "
+                "Make one with `flamelens import` or `campaign`."
             )
         content = path.read_bytes()
         try:
@@ -56,7 +66,7 @@ class Study:
                     f"{folder} has format {version}, and this flamelens reads up to {FORMAT_VERSION}. "
                     "Upgrade flamelens."
                 )
-            manifest = msgspec.json.decode(content, type=_Manifest)
+            manifest = msgspec.json.decode(content, type=_Manifest, dec_hook=_geometry)
         except msgspec.DecodeError as error:
             raise FlamelensError(f"{path} is damaged ({error}). Restore it from a copy.") from error
         return cls(folder, manifest.description, manifest.cases, manifest.failures)
@@ -68,8 +78,21 @@ class Study:
         return next((c for c in self.cases if c.fidelity == fidelity and c.design == design), None)
 
     def solution(self, case: Case) -> Solution:
-        """The arrays may be shared with other callers: copy before changing them."""
+        """On a rectilinear grid. The arrays may be shared with other callers: copy before changing them."""
+        if case.mesh:
+            return gridded(self.mesh(case), self.own_values(case), self.description.geometry, case.design)
         return _read(self.path(case), case.digest)
+
+    def own_values(self, case: Case) -> dict[str, Floats]:
+        """An imported case's fields as its file held them, on the samples of `mesh(case)`."""
+        from flamelens.study.mesh_files import read_values
+
+        return read_values(self.path(case), [field.name for field in self.description.fields])
+
+    def mesh(self, case: Case) -> Mesh:
+        from flamelens.study.mesh_files import read_mesh
+
+        return read_mesh(mesh_path(self.case_folder or self.folder, case))
 
     def training_digest(self) -> str:
         """Changes whenever a model trained on this study would."""
@@ -90,7 +113,7 @@ class Study:
             cost=cost,
             cells=int(solution.grid.fluid.sum()),
             digest=digest.hexdigest()[:16],
-            summary=self._summarise(planned.design, solution),
+            summary=self.summarise(planned.design, solution),
         )
         write_solution(self.path(case), solution, self.description)
         others = self._without(planned)
@@ -109,7 +132,7 @@ class Study:
             partial.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
         return self
 
-    def _summarise(self, design: Design, solution: Solution) -> dict[str, FieldSummary]:
+    def summarise(self, design: Design, solution: Solution) -> dict[str, FieldSummary]:
         cells = raster(self.description.geometry, design)
         summary = {}
         for field in self.description.fields:
@@ -127,7 +150,20 @@ class Study:
         )
 
     def path(self, case: PlannedCase) -> Path:
-        return self.folder / "cases" / f"{case.name}.nc"
+        return case_path(self.case_folder or self.folder, case)
+
+
+def case_path(folder: Path, case: PlannedCase) -> Path:
+    """An imported case's file is named after its content, so no user's text becomes a path."""
+    return folder / "cases" / f"{case.digest if isinstance(case, Case) and case.mesh else case.name}.nc"
+
+
+def mesh_path(folder: Path, case: Case) -> Path:
+    return folder / "meshes" / f"{case.mesh}.nc"
+
+
+def _geometry(_: type, stored: Any) -> Geometry:
+    return msgspec.convert(stored, SampledGeometry if "shapes" in stored else BlockGeometry)
 
 
 @lru_cache(maxsize=8)

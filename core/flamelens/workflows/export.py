@@ -1,13 +1,17 @@
 """Fields as files for other programs."""
 
+import csv
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.files import atomic_path
-from flamelens.study.description import Description
+from flamelens.study.description import Description, Quantity
 from flamelens.study.solution import Solution
+from flamelens.workflows.predict import PointPrediction
 
 SUFFIXES = (".csv", ".vtu")
 
@@ -28,17 +32,43 @@ def write_fields(path: Path, solution: Solution, description: Description) -> No
     check_output(path)
     with atomic_path(path) as partial:
         if path.suffix.lower() == ".csv":
-            _write_csv(partial, solution, description)
+            _write_csv(partial, _cell_columns(solution, description))
         else:
             from flamelens.figures.mesh import planar_mesh  # deferred: VTK is slow to import
 
             planar_mesh(solution).save(partial)
 
 
-def _write_csv(path: Path, solution: Solution, description: Description) -> None:
+def write_points(path: Path, prediction: PointPrediction) -> None:
+    """The file's own coordinates or mesh, with the predicted fields in place of its own."""
+    check_output(path)
+    source = prediction.source
+    with atomic_path(path) as partial:
+        if path.suffix.lower() == ".csv":
+            coordinates = {
+                Quantity(axis, axis, c.unit).header: c.values for axis, c in source.coordinates.items()
+            }
+            _write_csv(partial, coordinates | dict(prediction.fields), digits=9)
+        else:
+            from flamelens.figures.mesh import users_mesh  # deferred: VTK is slow to import
+
+            users_mesh(source, prediction.fields).save(partial)
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _cell_columns(solution: Solution, description: Description) -> dict[str, Floats]:
     grid, geometry = solution.grid, description.geometry
     x, y = np.meshgrid(grid.x, grid.y, indexing="ij")
     shown = {field.name: solution.fields[field.name] for field in description.fields}
     columns = {geometry.x.name: x, geometry.y.name: y} | shown | dict(solution.fields)
-    rows = np.column_stack([values[grid.fluid] for values in columns.values()])
-    np.savetxt(path, rows, fmt="%.7g", delimiter=",", header=",".join(columns), comments="")
+    return {name: values[grid.fluid] for name, values in columns.items()}
+
+
+def _write_csv(path: Path, columns: Mapping[str, Floats], *, digits: int = 7) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(map(as_spreadsheet_text, columns))
+        np.savetxt(file, np.column_stack(list(columns.values())), fmt=f"%.{digits}g", delimiter=",")

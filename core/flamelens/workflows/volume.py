@@ -3,13 +3,16 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from flamelens.figures.mesh import planar_mesh
 from flamelens.figures.scene.meshes import revolved_volume
 from flamelens.models.protocol import Prediction
+from flamelens.study.solution import Solution
 
 
-def volume_vtu(prediction: Prediction) -> bytes:
-    """The revolved fluid with every field, as the content of a `.vtu` file."""
+def volume_vtu(prediction: Prediction, *, axisymmetric: bool = True) -> bytes:
+    """The fluid with every field, revolved if it has an axis, as the content of a `.vtu` file."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "volume.vtu"
-        revolved_volume(prediction.grid, prediction.fields).save(path)
+        grid, fields = prediction.grid, prediction.fields
+        (revolved_volume(grid, fields) if axisymmetric else planar_mesh(Solution(grid, fields))).save(path)
         return path.read_bytes()

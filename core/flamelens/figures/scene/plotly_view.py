@@ -8,12 +8,13 @@ import pyvista as pv
 
 from flamelens.figures.scene.meshes import VALUES, Scene
 from flamelens.figures.style import as_text
-from flamelens.study.geometry import BlockGeometry
+from flamelens.study.geometry import Geometry
 
 METAL = "#aab0b8"
+_LONGEST, _WIDEST = 3.6, 1.3  # in the camera's units
 
 
-def scene_figure(scene: Scene, geometry: BlockGeometry, *, height: int) -> go.Figure:
+def scene_figure(scene: Scene, geometry: Geometry, *, height: int) -> go.Figure:
     figure = go.Figure(
         go.Mesh3d(**_triangles(scene.hardware), color=METAL, flatshading=True, hoverinfo="skip")
     )
@@ -27,22 +28,23 @@ def scene_figure(scene: Scene, geometry: BlockGeometry, *, height: int) -> go.Fi
             hovertemplate=as_text(scene.title) + " = %{intensity:.4g}",
         )
     # Fixed ranges, so that the picture holds still while the design moves.
-    reach, (start, end) = 1.1 * geometry.y.extent[1], geometry.x.extent
-    across = {"range": (-reach, reach), "visible": False}
+    (start, end), (bottom, top) = geometry.x.extent, geometry.y.extent
+    middle, reach = (0.0, 1.1 * top) if geometry.axisymmetric else ((top + bottom) / 2, 0.55 * (top - bottom))
     along = {
         "range": (start, end),
-        "title": as_text(f"{geometry.x.name} [{geometry.x.unit}]"),
+        "title": as_text(geometry.x.header),
         "showspikes": False,
     }
     slenderness = (end - start) / (2 * reach)
+    width = min(_LONGEST / slenderness, _WIDEST)
     return figure.update_layout(
         height=height,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         scene={
             "xaxis": along,
-            "yaxis": across,
-            "zaxis": across,
-            "aspectratio": {"x": 3.6, "y": 3.6 / slenderness, "z": 3.6 / slenderness},
+            "yaxis": {"range": (middle - reach, middle + reach), "visible": False},
+            "zaxis": {"range": (-reach, reach), "visible": False},
+            "aspectratio": {"x": width * slenderness, "y": width, "z": width},
             "camera": {"eye": {"x": 0.9, "y": -1.9, "z": 1.35}, "center": {"x": 0.2, "y": 0, "z": -0.1}},
         },
         coloraxis=_colour_axis(scene)

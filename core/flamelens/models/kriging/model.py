@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from flamelens.arrays import Floats
-from flamelens.models.alignment import Alignment
+from flamelens.models.alignment import Alignment, lift, stored_form
 from flamelens.models.kriging.emulator import Emulator, Estimate, FusedEmulator, Fusion
 from flamelens.models.protocol import Prediction
+from flamelens.models.storage import StoredModel
 from flamelens.study.description import Description, Field
 from flamelens.study.geometry import Design
+
+Fields = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,14 @@ class Level:
     alignment: Alignment
     emulators: dict[str, Emulator]
     logarithmic: tuple[str, ...]
+
+    @classmethod
+    def unpack(cls, stored: StoredModel) -> "Level":
+        alignment, emulators = (
+            StoredModel(stored.tensors, stored.settings[key]) for key in ("alignment", "emulators")
+        )
+        form, logarithmic = stored_form(alignment.settings), tuple(stored.settings["logarithmic"])
+        return cls(alignment.unpack(form), emulators.unpack(dict[str, Emulator]), logarithmic)
 
 
 @dataclass(frozen=True)
@@ -38,22 +49,33 @@ class KrigingModel:
     ) -> "KrigingModel":
         if low is None or fusions is None:
             return cls(description, best, best.emulators)
-        lift = low.alignment.lift_to(best.alignment)
+        lifted = lift(low.alignment, best.alignment, description.design({}))
         fused = {
-            name: FusedEmulator(low.emulators[name], best.emulators[name], fusions[name], lift)
+            name: FusedEmulator(low.emulators[name], best.emulators[name], fusions[name], lifted)
             for name in fusions
         }
         return cls(description, best, fused)
 
     def predict(self, design: Design) -> Prediction:
+        grid, moments = self.level.alignment.scatter(design, self._moments(design))
+        return Prediction(grid, *self._named(moments))
+
+    def predict_at(self, design: Design, points: Floats) -> tuple[Fields, Fields]:
+        """Straight from the aligned cells, which may be far finer at a wall than the grid of `predict`."""
+        return self._named(self.level.alignment.sampler(design, points)(self._moments(design)))
+
+    def _named(self, moments: Floats) -> tuple[Fields, Fields]:
+        names = [field.name for field in self.description.fields]
+        return dict(zip(names, moments[0], strict=True)), dict(zip(names, moments[1], strict=True))
+
+    def _moments(self, design: Design) -> Floats:
+        """Means and standard deviations: (2, fields, cells)."""
         means, spreads = [], []
         for field, estimate in self._estimates(design):
             mean = self._physical(field, estimate.mean)
             means.append(mean)
             spreads.append(estimate.std * mean if field.name in self.level.logarithmic else estimate.std)
-        grid, (values, stds) = self.level.alignment.scatter(design, np.array([means, spreads], np.float32))
-        names = [field.name for field in self.description.fields]
-        return Prediction(grid, dict(zip(names, values, strict=True)), dict(zip(names, stds, strict=True)))
+        return np.array([means, spreads], np.float32)
 
     def sample(self, design: Design, count: int, rng: np.random.Generator) -> dict[str, Floats]:
         estimates = self._estimates(design)

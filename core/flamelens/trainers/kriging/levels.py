@@ -1,7 +1,7 @@
 """From a study's cases to its kriging models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -10,16 +10,19 @@ from threadpoolctl import threadpool_limits
 from flamelens.analysis.comparison import FIDELITIES
 from flamelens.errors import FlamelensError
 from flamelens.jobs.progress import Progress, silent
-from flamelens.models.alignment import Alignment
+from flamelens.models.alignment import Alignment, form_for, lift
 from flamelens.models.kriging import FUSED, HIGH, LOW
 from flamelens.models.kriging.emulator import Fusion
 from flamelens.models.kriging.model import Level
 from flamelens.models.storage import StoredModel
-from flamelens.study.cases import Case
+from flamelens.study.cases import Case, Fidelity
 from flamelens.study.store import Study
 from flamelens.trainers.kriging.emulators import Snapshots, fit_emulator, fit_fusion
 
 LEAST_DESIGNS = 2
+# Cases x cells x fields. Past it, fields are read one at a time and in single precision, to bound the memory.
+_MOST_VALUES_AT_ONCE = 30_000_000
+_MOST_AREAS = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class AlignedCases:
     alignment: Alignment
     snapshots: Mapping[str, Snapshots]
     logarithmic: tuple[str, ...]
+    central_design: Mapping[str, float]
 
 
 def fit(study: Study, progress: Progress = silent) -> dict[str, StoredModel]:
@@ -36,15 +40,21 @@ def fit(study: Study, progress: Progress = silent) -> dict[str, StoredModel]:
     cases = {fidelity: found for fidelity in FIDELITIES if (found := study.select(fidelity, "train"))}
     if not cases:
         raise FlamelensError(f"{study.folder} has no training cases.")
-    steps, total = count(1), 2 * len(cases) + 1
-    data, levels = {}, {}
-    for fidelity, found in cases.items():
-        data[fidelity] = align_cases(study, found)
+    parts = _parts(study)
+    steps, total = count(1), len(parts) * (2 * len(cases) + 1)
+    levels: dict[Fidelity, Level] = {}
+    fusions: dict[str, Fusion] = {}
+    for part in parts:
+        for fidelity, found in cases.items():
+            data = align_cases(part, found)
+            progress(next(steps), total)
+            level = fit_level(data)
+            earlier = levels[fidelity].emulators if fidelity in levels else {}
+            levels[fidelity] = Level(level.alignment, earlier | level.emulators, _logarithmic(study))
+            progress(next(steps), total)
+        if len(levels) == 2:
+            fusions |= fit_fusions(data, levels["high"], levels["low"])
         progress(next(steps), total)
-        levels[fidelity] = fit_level(data[fidelity])
-        progress(next(steps), total)
-    fusions = fit_fusions(data["high"], levels["high"], levels["low"]) if len(levels) == 2 else {}
-    progress(total, total)
     stored = {
         HIGH if fidelity == "high" else LOW: StoredModel.pack(level) for fidelity, level in levels.items()
     }
@@ -61,22 +71,22 @@ def align_cases(study: Study, cases: Sequence[Case]) -> AlignedCases:
             f"Kriging needs {LEAST_DESIGNS} different {cases[0].fidelity}-fidelity training designs, "
             f"and the study has {len(designs)}. Add cases."
         )
-    finest = max(cases, key=lambda case: case.cells)
-    alignment = Alignment.like(description.geometry, finest.design, study.solution(finest).grid)
+    alignment = form_for(description.geometry, cases).of(study, cases)
+    areas = np.mean(
+        [alignment.areas(case.design) for case in cases[:: 1 + len(cases) // _MOST_AREAS]], axis=0
+    )
     names = [field.name for field in description.fields]
-    values = np.zeros((len(names), len(designs), alignment.fluid.sum()))
+    shape = (len(names), len(designs), len(areas))
+    values = np.zeros(shape, np.float32 if np.prod(shape) > _MOST_VALUES_AT_ONCE else float)
     for case, row in zip(cases, twins, strict=True):
-        solution = study.solution(case)
-        fields = np.stack([solution.fields[name] for name in names])
-        values[:, row] += alignment.gather(case.design, solution.grid, fields) / repeats[row]
-    areas = np.mean([alignment.areas(case.design) for case in cases], axis=0)
+        values[:, row] += alignment.read(study, case) / repeats[row]
 
     logarithmic = _logarithmic(study)
     snapshots = {
         name: Snapshots(designs, np.log(field) if name in logarithmic else field, areas)
         for name, field in zip(names, values, strict=True)
     }
-    return AlignedCases(alignment, snapshots, logarithmic)
+    return AlignedCases(alignment, snapshots, logarithmic, description.design({}))
 
 
 # The matrices are small, so BLAS threads would only wait for each other.
@@ -89,11 +99,19 @@ def fit_level(data: AlignedCases) -> Level:
 
 @threadpool_limits.wrap(limits=1, user_api="blas")
 def fit_fusions(data: AlignedCases, high: Level, low: Level) -> dict[str, Fusion]:
-    lift = low.alignment.lift_to(high.alignment)
+    lifted = lift(low.alignment, high.alignment, data.central_design)
     return {
-        name: fit_fusion(each, high.emulators[name], low.emulators[name], lift)
+        name: fit_fusion(each, high.emulators[name], low.emulators[name], lifted)
         for name, each in data.snapshots.items()
     }
+
+
+def _parts(study: Study) -> list[Study]:
+    """The study itself if it is small, and else one for each field."""
+    description = study.description
+    if len(description.fields) * sum(case.cells for case in study.cases) <= _MOST_VALUES_AT_ONCE:
+        return [study]
+    return [replace(study, description=replace(description, fields=(field,))) for field in description.fields]
 
 
 def _logarithmic(study: Study) -> tuple[str, ...]:

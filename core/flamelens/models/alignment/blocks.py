@@ -1,28 +1,38 @@
 """Maps every design onto one reference geometry, block by block, so that walls coincide."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from flamelens.arrays import Floats, Mask
+from flamelens.models.alignment.gridded import GriddedAlignment
+from flamelens.models.alignment.protocol import Sampler, finest
+from flamelens.study.cases import Case
 from flamelens.study.geometry import Axis, BlockGeometry, Design
 from flamelens.study.resampling import interpolate
 from flamelens.study.solution import Grid
+from flamelens.study.store import Study
 
 
 @dataclass(frozen=True)
-class Alignment:
+class BlockAlignment(GriddedAlignment):
     """Reference faces in block coordinates, where block k runs from k to k + 1."""
+
+    METHOD: ClassVar[str] = "by the injector's blocks"
 
     geometry: BlockGeometry
     x_faces: Floats
     y_faces: Floats
 
     @classmethod
-    def like(cls, geometry: BlockGeometry, design: Design, grid: Grid) -> "Alignment":
-        """The reference that has this case's cells."""
+    def of(cls, study: Study, cases: Sequence[Case]) -> "BlockAlignment":
+        """The reference that has the finest case's cells."""
+        geometry, case = study.description.geometry, finest(cases)
+        assert isinstance(geometry, BlockGeometry)
+        design, grid = case.design, study.solution(case).grid
         return cls(
             geometry,
             _block_coordinates(geometry.x, design, grid.x_faces),
@@ -42,7 +52,6 @@ class Alignment:
         return Grid(x_faces, y_faces, self.fluid)
 
     def gather(self, design: Design, grid: Grid, values: Floats) -> Floats:
-        """A case's values (..., nx, ny) as (..., fluid reference cells)."""
         cells = self.grid(design)
         return interpolate(values, grid, cells.x, cells.y)[..., cells.fluid]
 
@@ -53,13 +62,7 @@ class Alignment:
         grid = Grid(np.unique(cells.x_faces), np.unique(cells.y_faces), cells.fluid[wide][:, tall])
         return grid, self._spread(values)[..., wide, :][..., tall]
 
-    def areas(self, design: Design) -> Floats:
-        """Each fluid reference cell's share of the fluid."""
-        cells = self.grid(design)
-        areas = np.outer(np.diff(cells.x_faces), np.diff(cells.y_faces))[cells.fluid]
-        return areas / areas.sum()
-
-    def lift_to(self, other: "Alignment") -> Callable[[Floats], Floats]:
+    def lift_to(self, other: "BlockAlignment") -> Sampler:
         """Takes values (..., cells) on this reference to the other one."""
         here, there = (Grid(each.x_faces, each.y_faces, each.fluid) for each in (self, other))
         return lambda values: interpolate(self._spread(values), here, there.x, there.y)[..., there.fluid]

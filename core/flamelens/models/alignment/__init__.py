@@ -1,0 +1,40 @@
+"""Three ways to put every case on the same cells: by blocks, by shared topology, or on a masked grid."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+
+from flamelens.models.alignment.blocks import BlockAlignment
+from flamelens.models.alignment.masked import MaskedAlignment
+from flamelens.models.alignment.protocol import Alignment, Sampler
+from flamelens.models.alignment.shared import SharedAlignment
+from flamelens.study.cases import Case
+from flamelens.study.geometry import BlockGeometry, Design, Geometry
+
+__all__ = [
+    "Alignment",
+    "BlockAlignment",
+    "MaskedAlignment",
+    "SharedAlignment",
+    "form_for",
+    "lift",
+    "stored_form",
+]
+
+
+def form_for(geometry: Geometry, cases: Sequence[Case]) -> type[Alignment]:
+    if isinstance(geometry, BlockGeometry):
+        return BlockAlignment
+    return SharedAlignment if len({case.topology for case in cases}) == 1 else MaskedAlignment
+
+
+def stored_form(keys: Collection[str]) -> type[Alignment]:
+    """The form whose record has these entries."""
+    forms = (BlockAlignment, SharedAlignment, MaskedAlignment)
+    return next(form for form in forms if {field.name for field in fields(form)} == set(keys))
+
+
+def lift(low: Alignment, high: Alignment, design: Design) -> Sampler:
+    """From one alignment's cells to another's. Without blocks, by where they lie at `design`."""
+    if isinstance(low, BlockAlignment) and isinstance(high, BlockAlignment):
+        return low.lift_to(high)
+    return low.sampler(design, high.points(design))

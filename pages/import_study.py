@@ -1,0 +1,98 @@
+"""Import: a study from the visitor's own simulations."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from flamelens.errors import FlamelensError
+from flamelens.jobs.background import Job
+from flamelens.readers.limits import MOST_CASES, MOST_CELLS, MOST_PARAMETERS
+from flamelens.workflows.importing.options import ImportOptions
+from flamelens.workflows.importing.preview import import_upload
+from flamelens.workflows.importing.upload import zipped
+from pages.widgets.import_form import show_form
+from pages.widgets.study import OwnStudy, own_study, use_study
+from pages.widgets.text import plain_error
+from pages.widgets.uploads import receive, watch
+
+JOB = "import.job"
+
+
+def start(manifest: Path, options: ImportOptions) -> None:
+    assert upload is not None
+    files = upload
+    if running := st.session_state.get(JOB):
+        running.cancel()
+    st.session_state[JOB] = Job(
+        lambda report: OwnStudy(
+            files, import_upload(files, manifest, options, lambda done, of: report(done / of))
+        )
+    )
+
+
+status = st.container()
+job: Job[float, OwnStudy] | None = st.session_state.get(JOB)
+if job and not job.cancelled:
+    with status:
+        if job.done:
+            del st.session_state[JOB]
+            try:
+                use_study(job.result())
+            except FlamelensError as error:
+                plain_error("The files could not be imported. Your study is as it was.", error)
+        else:
+            watch(job, "Importing, then training")
+
+if own := own_study():
+    with status.container(border=True):
+        st.success(
+            "Your study now drives every page, for you alone. It is gone when you reload: "
+            "download it to keep it."
+        )
+        st.text("\n".join(own.imported.notes))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Explore it", type="primary", icon=":material/local_fire_department:"):
+                st.switch_page("pages/explore.py")
+            st.download_button(
+                "Download the study",
+                partial(zipped, own.imported.study.folder, "study"),
+                "study.zip",
+                icon=":material/download:",
+                help="Unpack it, and open it with `flamelens serve study`.",
+                on_click="ignore",
+            )
+            st.button("Discard it", on_click=use_study, args=(None,))
+
+try:
+    upload = receive(
+        "Your table of cases with the files that it names, or one ZIP archive of them", key="import.files"
+    )
+    if upload:
+        show_form(upload, start)
+except FlamelensError as error:
+    plain_error("The upload cannot be used like this.", error)
+
+with st.expander("What to upload", expanded=not st.session_state.get("import.files")):
+    st.markdown(
+        f"""
+A table, `cases.csv` or `cases.xlsx`, with a row for each simulation:
+
+```text
+file,            fidelity, split, speed [m/s], gap [mm]
+coarse/run1.vtu, low,      train, 10,          2.0
+fine/run1.vtu,   high,     train, 10,          2.0
+fine/run2.vtu,   high,     test,  14,          3.5
+```
+
+`fidelity`, `split` and `cost` are optional. Every other column of numbers is a design parameter. Without test
+cases, errors come from cross-validation.
+
+Cases may be VTK, VTU, VTP or Tecplot files, OpenFOAM cases (in an archive), or tables from Fluent,
+ParaView or OpenFOAM's sampling. Meshes and geometry may differ from case to case.
+
+Limits: {MOST_PARAMETERS} parameters, {MOST_CASES:,} cases, {MOST_CELLS:,} cells a file, and
+{st.get_option("server.maxUploadSize")} MB an uploaded file. For more, or for other formats,
+use `flamelens import`.
+"""
+    )
