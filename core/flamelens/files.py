@@ -16,3 +16,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
