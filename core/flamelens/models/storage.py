@@ -40,7 +40,10 @@ class StoredModel:
         return cls(tensors, msgspec.to_builtins(record, enc_hook=named))
 
     def unpack(self, kind: type[Record]) -> Record:
-        return msgspec.convert(self.settings, kind, dec_hook=lambda _, name: self.tensors[name])
+        try:
+            return msgspec.convert(self.settings, kind, dec_hook=lambda _, name: self.tensors[name])
+        except (msgspec.ValidationError, KeyError) as error:
+            raise StaleModelError(f"A stored model is damaged ({error}).") from error
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Proper orthogonal decomposition of aligned cases."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,10 +13,14 @@ _LEAST_ENERGY = 1e-10
 
 @dataclass(frozen=True)
 class Pod:
-    """Case i is about `mean + amplitudes[i] @ modes`; `truncated` is the variance (cells,) left out."""
+    """Case i is about `mean + amplitudes[i] @ modes`; `truncated` is the variance (cells,) left out.
+
+    Modes are kept as half-precision `shapes` times their `peaks`. That rounding counts as left out, too.
+    """
 
     mean: Floats
-    modes: Floats
+    shapes: Floats
+    peaks: Floats
     amplitudes: Floats
     truncated: Floats
 
@@ -28,11 +33,15 @@ class Pod:
         kept = np.flatnonzero(energies > _LEAST_ENERGY * energies[-1])[::-1][:MOST_MODES]
         amplitudes = vectors[:, kept]
         modes = amplitudes.T @ centred
-        centred -= amplitudes @ modes
+        peaks = np.abs(modes).max(axis=1, keepdims=True).astype(np.float32)
+        shapes = (modes / peaks).astype(np.float16)
+        centred -= amplitudes @ (shapes * peaks)
         truncated = np.einsum("ij,ij->j", centred, centred) / len(centred)
-        return cls(
-            mean.astype(np.float32), modes.astype(np.float32), amplitudes, truncated.astype(np.float32)
-        )
+        return cls(mean.astype(np.float32), shapes, peaks, amplitudes, truncated.astype(np.float32))
+
+    @cached_property
+    def modes(self) -> Floats:
+        return self.shapes * self.peaks
 
     def deviation(self, amplitudes: Floats) -> Floats:
         """Amplitudes (..., modes) as departures (..., cells) from the mean."""
