@@ -11,6 +11,7 @@ from flamelens.study.description import Field
 from flamelens.trainers.unet.recipe import LAYER_SETS, Recipe
 from flamelens.trainers.unet.stages import FINE_TUNING
 from flamelens.workflows.unet_tuning import Transfer
+from pages.widgets.text import literal
 from pages.widgets.train_run import own_run, start_run
 
 # The paper's limit.
@@ -99,7 +100,7 @@ def _pick_region_weights(transfer: Transfer) -> dict[str, float]:
     with st.container(horizontal=True):
         return {
             region.name: st.number_input(
-                region.name, 0.1, 100.0, 1.0, 1.0, "%g", width=78, **_kept(f"region_{index}")
+                literal(region.name), 0.1, 100.0, 1.0, 1.0, "%g", width=78, **_kept(f"region_{index}")
             )
             for index, region in enumerate(regions)
         }

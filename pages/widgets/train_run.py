@@ -1,6 +1,7 @@
 """A visitor's own fine-tuning run. It lives in their session, and never touches the study's files."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import streamlit as st
@@ -16,13 +17,13 @@ from flamelens.study.description import Field
 from flamelens.trainers.unet.recipe import Recipe
 from flamelens.trainers.unet.stages import FINE_TUNING
 from flamelens.trainers.unet.watched import Epoch, Measurement
-from flamelens.workflows.models import MODEL_KINDS, ModelKind
+from flamelens.workflows.models import MODEL_KINDS
 from flamelens.workflows.unet_tuning import Transfer
 from pages.widgets.live import Frame, live_view
 from pages.widgets.live.frames import Panel
 from pages.widgets.study import own_models
 
-OWN_MODEL = "unet-own"
+OWN_MODEL = replace(MODEL_KINDS["unet"], name="unet-own", label="Your U-Net")
 HEIGHT = 420
 
 
@@ -33,11 +34,10 @@ class OwnRun:
         self.held_out = transfer.held_out(chosen)
         # The job fills this itself, so that the model arrives whichever page the visitor is on.
         models = own_models()
-        kind = ModelKind(OWN_MODEL, "unet", f"Your U-Net ({field.name})", MODEL_KINDS["unet"].uncertainty)
 
         def work(report: Callable[[Epoch], None]) -> None:
             self.model = transfer.fine_tune(field, chosen, recipe, report)
-            models[OWN_MODEL] = (kind, self.model)
+            models[OWN_MODEL.name] = (OWN_MODEL, self.model)
 
         self.job: Job[Epoch, None] = Job(work)
 
@@ -127,5 +127,5 @@ def _show_outcome(run: OwnRun) -> None:
         f"Done. The held-out error of {run.field.name} went from {first.error:.1f} % to {last.error:.1f} %."
     )
     st.space("stretch")
-    st.page_link("pages/explore.py", label="Explore with it", query_params={"model": OWN_MODEL})
+    st.page_link("pages/explore.py", label="Explore with it", query_params={"model": OWN_MODEL.name})
     st.page_link("pages/errors.py", label="See its errors", query_params={"field": run.field.name})

@@ -9,7 +9,7 @@ import torch
 from flamelens.arrays import Floats, Mask
 from flamelens.models.unet.field import FieldNetwork
 from flamelens.models.unet.network import SKIPS
-from flamelens.study.geometry import BlockGeometry, Design
+from flamelens.study.geometry import Design, Geometry
 from flamelens.study.resampling import raster
 
 _BINS = 101
@@ -44,7 +44,7 @@ def feature_gradients(trained: FieldNetwork, design: Design, fluid: Mask) -> lis
 
 
 def feature_preservation(
-    source: FieldNetwork, target: FieldNetwork, geometry: BlockGeometry, designs: Sequence[Design]
+    source: FieldNetwork, target: FieldNetwork, geometry: Geometry, designs: Sequence[Design]
 ) -> FeaturePreservation:
     """Holds 1.8 MB of gradients a design."""
     blocks = []  # for each design, for each layer: (source and target, features)

@@ -16,7 +16,7 @@ from flamelens.trainers.unet.samples import Samples
 
 @dataclass(frozen=True)
 class Targets:
-    """Normalised `values` and `fluid` are (cases, nx, ny). `weights` are (cases, nx, 1).
+    """All are (cases, nx, ny), and `values` are normalised.
 
     A case's weights sum to 1 over its fluid, so that each case counts alike, as it does in the errors.
     """
@@ -28,19 +28,18 @@ class Targets:
     @classmethod
     def of(cls, samples: Samples, scaling: Scaling, recipe: Recipe, device: torch.device) -> "Targets":
         check_regions(samples.description, recipe.region_weights)
-        x = samples.grid(0).x
-        weights = np.ones((len(samples), len(x), 1), np.float32)
-        for row, design in zip(weights, samples.designs, strict=True):
+        grid, weights = samples.grid(0), samples.fluid.astype(np.float32)
+        for cells, design in zip(weights, samples.designs, strict=True):
             for region in samples.description.regions:
-                row[region.contains(design, x)] *= recipe.region_weights.get(region.name, 1.0)
-        weights /= (weights * samples.fluid).sum(axis=(1, 2), keepdims=True)
+                if region.name in recipe.region_weights:
+                    cells[region.on_lattice(design, grid.x, grid.y)] *= recipe.region_weights[region.name]
+        weights /= weights.sum(axis=(1, 2), keepdims=True)
         values = np.nan_to_num((samples.values - scaling.mean) / scaling.deviation)
         return cls(*(torch.from_numpy(array).to(device) for array in (values, samples.fluid, weights)))
 
     def loss(self, output: Tensor, cases: Tensor, recipe: Recipe) -> Tensor:
         """Squared misses of the values, and of the differences between neighbouring fluid cells."""
-        fluid = self.fluid[cases].float()
-        weights = self.weights[cases] * fluid
+        fluid, weights = self.fluid[cases].float(), self.weights[cases]
         miss = output - self.values[cases]
         along = _weighted_squares(miss.diff(dim=1), weights[:, 1:] * fluid[:, :-1])
         across = _weighted_squares(miss.diff(dim=2), weights[:, :, 1:] * fluid[:, :, :-1])

@@ -32,7 +32,7 @@ PRETRAINING = Stage(
 )
 FINE_TUNING = Stage(
     "fine-tuning",
-    Recipe(epochs=150, batch_size=4, learning_rate=2e-3, final_rate_share=0.05, layers="decoder"),
+    Recipe(epochs=150, batch_size=4, learning_rate=3e-3, final_rate_share=0.05, layers="decoder"),
     Folds(6, 2),
     passes=4_000,
 )
