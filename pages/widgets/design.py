@@ -11,13 +11,14 @@ from pages.widgets.live import Slider
 
 STATION = "x of the cut"  # no parameter's name
 _STEPS_AT_LEAST = 100
+_FIRST_STATION = 0.35  # of the way along x
 
 
 def current_design(study: Study) -> dict[str, float]:
     if "design" not in st.session_state:
         st.session_state["design"] = _from_url(study)
     design = st.session_state["design"]
-    linked = {name: repr(value) for name, value in design.items()}
+    linked = {_url_key(study, name): repr(value) for name, value in design.items()}
     if any(st.query_params.get(name) != text for name, text in linked.items()):
         st.query_params.update(linked)
     return design
@@ -41,8 +42,9 @@ def design_sliders(study: Study, design: Design) -> list[Slider]:
 def station_slider(study: Study, design: Design, label: str) -> Slider:
     """Where along x profiles and cross-sections are taken."""
     axis = study.description.geometry.x
-    station = st.session_state.get(STATION, study.description.regions[-1].start.at(design))
-    return Slider(STATION, f"{label} at {axis.name}", *axis.extent, _step(*axis.extent), station, axis.unit)
+    (start, end), step = axis.extent, _step(*axis.extent)
+    station = st.session_state.get(STATION, step * round((start + _FIRST_STATION * (end - start)) / step))
+    return Slider(STATION, f"{label} at {axis.name}", start, end, step, station, axis.unit)
 
 
 def set_station(values: Mapping[str, float]) -> None:
@@ -54,11 +56,16 @@ def _step(low: float, high: float) -> float:
     return 10.0 ** math.floor(math.log10((high - low or 1.0) / _STEPS_AT_LEAST) + 1e-9)
 
 
+def _url_key(study: Study, name: str) -> str:
+    """A user's parameter may share its name with a control, such as `model`."""
+    return name if study.description.solver else f"design.{name}"
+
+
 def _from_url(study: Study) -> dict[str, float]:
     design = study.description.design({})
     for parameter in study.description.parameters:
         try:
-            value = float(st.query_params.get(parameter.name, parameter.default))
+            value = float(st.query_params.get(_url_key(study, parameter.name), parameter.default))
         except ValueError:
             value = math.nan
         if parameter.low <= value <= parameter.high:
