@@ -102,11 +102,7 @@ with bars:
     )
 with summary:
     st.caption("Mean error over the whole domain, in %. *All* is the geometric mean over the fields.")
-    errors = (
-        evaluation.overall()
-        .join(evaluation.geometric_mean().rename("All"), rsuffix=" fields")
-        .rename(index=labels)
-    )
+    errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=labels)
     st.dataframe(errors.rename_axis(index=None).style.format("{:.2f}"))
     show_panel("sketch", region_sketch(description, description.design({})))
 plain_caption(description.truth)

@@ -11,12 +11,13 @@ from flamelens.readers.limits import MOST_CASES, MOST_CELLS, MOST_PARAMETERS
 from flamelens.workflows.importing.options import ImportOptions
 from flamelens.workflows.importing.preview import import_upload
 from flamelens.workflows.importing.upload import zipped
+from flamelens.workflows.models import train
 from pages.widgets.import_form import show_form
 from pages.widgets.study import OwnStudy, own_study, use_study
 from pages.widgets.text import plain_error
 from pages.widgets.uploads import receive, watch
 
-JOB = "import.job"
+JOB, UNET_JOB = "import.job", "unet.job"
 
 
 def start(manifest: Path, options: ImportOptions) -> None:
@@ -28,6 +29,12 @@ def start(manifest: Path, options: ImportOptions) -> None:
         lambda report: OwnStudy(
             files, import_upload(files, manifest, options, lambda done, of: report(done / of))
         )
+    )
+
+
+def start_unet(own: OwnStudy) -> None:
+    st.session_state[UNET_JOB] = Job(
+        lambda report: train(own.imported.study, "unet", progress=lambda done, of: report(done / of))
     )
 
 
@@ -62,7 +69,20 @@ if own := own_study():
                 help="Unpack it, and open it with `flamelens serve study`.",
                 on_click="ignore",
             )
+            training = st.session_state.get(UNET_JOB)
+            training = None if training and training.cancelled else training
+            st.button(
+                "Train the U-Net too",
+                on_click=start_unet,
+                args=(own,),
+                disabled=training is not None,
+                help="The Train page needs it. On a CPU this takes minutes to hours for each field.",
+            )
             st.button("Discard it", on_click=use_study, args=(None,))
+        if training and not training.done:
+            watch(training, "Training the U-Net. You can use the other pages meanwhile.")
+        elif training:
+            st.caption(f"Trained: {', '.join(training.result())}.")
 
 try:
     upload = receive(

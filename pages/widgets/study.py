@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from flamelens.jobs.background import Job
 from flamelens.models.protocol import FieldModel
 from flamelens.study.description import Field
 from flamelens.study.store import Study
@@ -55,9 +56,10 @@ def own_study() -> OwnStudy | None:
 
 
 def use_study(own: OwnStudy | None) -> None:
-    """Forgets the design, models and choices that belonged to the study before."""
+    """Forgets the design, models, choices and jobs that belonged to the study before."""
     for key in [key for key in st.session_state if not str(key).startswith(("import.", "$$"))]:
-        del st.session_state[key]
+        if isinstance(dropped := st.session_state.pop(key), Job):
+            dropped.cancel()
     st.query_params.clear()
     st.session_state["own_study"] = own
 

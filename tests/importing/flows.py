@@ -1,5 +1,7 @@
 """Made-up flows with known values, saved as CFD codes save theirs."""
 
+import html
+
 import numpy as np
 import pyvista as pv
 
@@ -70,7 +72,7 @@ def cylinders(folder, names=("T", "U")):
         for fidelity, cells, bias in (("coarse", 20, 0.9), ("fine", 40, 1.0))[: 1 + (index != 3)]:
             mesh = with_fields(around_cylinder(radius, 2 * cells + 2 * index, cells), bias * speed)
             for old, new in zip(("T", "U"), names, strict=True):
-                mesh.cell_data[new] = mesh.cell_data.pop(old)
+                mesh.cell_data[html.escape(new)] = mesh.cell_data.pop(old)
             mesh.save(folder / f"{fidelity}{index}.vtu")
             rows.append((f"{fidelity}{index}.vtu", fidelity, speed, radius))
     return write_manifest(folder, rows, "file,fidelity,speed [m/s],radius [m]")

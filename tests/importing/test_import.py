@@ -123,6 +123,14 @@ def test_wedges_give_an_axisymmetric_study_that_turns_onto_any_point(tmp_path):
     np.testing.assert_allclose(values, [500 + 50 * np.sin(1)] * 2 + [np.nan], rtol=1e-3)
 
 
+def test_a_table_of_cell_centres_reaches_its_axis(tmp_path):
+    for speed in (1, 2):
+        flows.save_table(tmp_path / f"{speed}.csv", flows.channel().cell_centers().points, speed, "x,r,T")
+    study = trained(flows.write_manifest(tmp_path, [("1.csv", "HF", 1), ("2.csv", "HF", 2)]))
+    (tmp_path / "at.csv").write_text("x,r\n1,0\n")
+    assert predict_at(study, {"speed": 2}, tmp_path / "at.csv").fields["T"] == pytest.approx(500, rel=0.015)
+
+
 def test_a_users_injector_is_aligned_by_its_blocks(tmp_path):
     designs = [(2, 6), (4, 8), (6, 7), (2, 8), (6, 6)]
     for recess, radius in designs:
@@ -217,6 +225,8 @@ def test_a_name_like_a_formula_stays_text_in_the_export(tmp_path):
     run("predict", study.folder, "-o", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open() as file:
         assert next(csv.reader(file)) == ["x", "y", '\'=SUM(1,2)/"a"', '\'=SUM(1,2)/"a"_std']
+    run("predict", study.folder, "-o", tmp_path / "out.vtu")
+    assert pv.read(tmp_path / "out.vtu").array_names[0] == '=SUM(1,2)/"a"'
 
 
 def test_a_large_study_is_fitted_field_by_field_to_the_same_result(cylinders, tmp_path, monkeypatch):

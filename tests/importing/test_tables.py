@@ -19,6 +19,7 @@ SAVED = {
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "padded upper-case headers": CLEAN.replace("x [m],y [m],T [K]", "  X [M] ,  Y [M],T  [K] "),
     "a title": "Run 12, final mesh,,\nexported on Monday\n\n" + CLEAN,
+    "a row of units": CLEAN.replace("x [m],y [m],T [K]", "x,y,T\nm,(m),K"),
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "Fortran exponents": CLEAN.replace("1500", "1.5D+03").replace("-0.002", "-2.0d-3"),
     "spaces and a comment": "# sampled\n# "
@@ -72,6 +73,7 @@ def test_workbooks_and_compressed_tables_read_the_same(tmp_path):
         (CLEAN + "1,1,2,5\n", "line 5: more values"),
         ("x;y;T\n0,5;0,5;1.500\n0,5;1,5;300\n", "line 2: T is '1.500'.*decimal comma"),
         ("x,y,T,T\n0,0,1,2\n", "two different columns named T"),
+        ("x,y,T\n0,0,300 K\n0,1,400 K\n", "line 2: T is '300 K'"),
         ("0,0,1\n0,1,2\n", "no line of names"),
         ("# U FACE_DATA 3\n# x y z U_x\n0 0 0 1\n", "1 of its 3 rows"),
         ("VARIABLES = X Y T\nZONE I=2 J=2 F=POINT\n0 0 1\n1 0 1\n", "6 values where its record calls for 12"),

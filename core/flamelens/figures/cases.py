@@ -33,7 +33,7 @@ def quality_figures(mesh: pv.DataSet, description: Description) -> dict[str, go.
     figures = {}
     for measure, label in _QUALITY.items():
         values = np.asarray(quality[measure])
-        counts, edges = np.histogram(np.log10(values[values > 0]), bins=30)
+        counts, edges = np.histogram(np.log10(values[values > 0]).round(3), bins=30)
         steps = go.Scatter(
             x=10**edges, y=np.r_[counts, 0], line={"shape": "hv", "color": BLUE}, fill="tozeroy", mode="lines"
         )

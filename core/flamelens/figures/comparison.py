@@ -17,6 +17,7 @@ VIEWS = ("Prediction", "LF truth", "HF truth", "Error", "Uncertainty")
 _ERROR_SPAN = 0.05
 _SATURATED = 0.1
 _MOST_STACKED = 6
+_TALLEST = 280  # pixels a map
 _LINE_STYLES = ("Solid line", "Dashed", "Dotted")
 
 
@@ -53,7 +54,7 @@ class ComparisonMaps:
             replace(self._predicted(field), title=field.title, label=field.name)
             for field in fields[first : first + _MOST_STACKED]
         ]
-        return stacked_maps(maps, self.study.description.geometry, height=height)
+        return stacked_maps(maps, self.study.description.geometry, height=min(height, _TALLEST * len(maps)))
 
     def all_views(self, field: Field, *, height: int) -> MapSheet:
         maps = [self.view(name, field) for name in VIEWS]

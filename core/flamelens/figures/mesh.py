@@ -1,6 +1,8 @@
 """A solution as a PyVista mesh."""
 
+import html
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pyvista as pv
@@ -50,3 +52,11 @@ def case_mesh(study: Study, case: Case) -> pv.DataSet:
         return pv.PolyData(points, np.insert(mesh.triangles, 0, 3, axis=1).ravel())
     sides = np.bincount(mesh.triangles[:, 0])
     return pv.PolyData(points, np.insert(mesh.triangles[:, 1], np.cumsum(sides) - sides, sides))
+
+
+def save_vtu(mesh: pv.UnstructuredGrid, path: Path) -> None:
+    """VTK puts names into its XML as they are, so one with < or & would spoil the file."""
+    for data in (mesh.point_data, mesh.cell_data):
+        for name in list(data):
+            data.VTKObject.GetAbstractArray(name).SetName(html.escape(name))
+    mesh.save(path)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from flamelens.errors import FlamelensError
+from flamelens.readers.containers import HDF5, YAML, read_container
 from flamelens.readers.names import component_name, find_coordinates, is_bookkeeping
 from flamelens.readers.source import Column, Source
 from flamelens.readers.table import IsHeader, Table, parse_table
@@ -23,6 +24,8 @@ def read_source(path: Path, coordinates: Sequence[str] = ()) -> Source:
     """`coordinates` names a table's columns of position, where their own names do not say so."""
     if not path.exists():
         raise FlamelensError(f"{path} does not exist.")
+    if path.suffix.lower() in (*YAML, *HDF5) and (flames := read_container(path)):
+        return table_source(next(iter(flames.values())), coordinates)
     if not is_table(path):
         from flamelens.readers.meshes import mesh_source, read_mesh  # deferred: VTK is slow to import
 

@@ -23,6 +23,7 @@ _ROLES = {
     "split": "split",
     "cost": "cost",
 }
+_COUNTERS = ("case", "run", "id", "index", "no", "number")
 _LOW, _HIGH = ("low", "lf", "coarse", "lo"), ("high", "hf", "fine", "hi")
 _FIDELITIES: dict[str, Fidelity] = dict.fromkeys(_LOW, "low") | dict.fromkeys(_HIGH, "high")  # type: ignore[assignment]
 _SPLITS: dict[str, Split] = {
@@ -84,7 +85,10 @@ def read_manifest(
     if count > 1:
         raise FlamelensError(f"{path} has {count} columns for {name}. Keep one.")
     roles = {_role(name): index for index, name in names.items() if _role(name)}
-    others = {name: index for index, name in names.items() if not _role(name)}
+    for index in names:  # a column of coarse and fine is the fidelity, whatever its name
+        if {text.casefold() for text in table.texts(index)} <= _FIDELITIES.keys():
+            roles.setdefault("fidelity", index)
+    others = {name: index for index, name in names.items() if index not in roles.values()}
     parameters = {name: i for name, i in others.items() if any(table.texts(i)) and not table.is_prose(i)}
     rows, problems = _rows(table, roles, parameters)
     if not 1 <= len(parameters) <= MOST_PARAMETERS:
@@ -95,6 +99,12 @@ def read_manifest(
         )
     unused = [name for name in others if name not in parameters]
     notes = [f"Not taken as parameters, since they hold no numbers: {', '.join(unused)}."] if unused else []
+    notes += ["There is no column of fidelities, so every case counts as high."] * ("fidelity" not in roles)
+    for name, index in parameters.items():
+        if name.casefold() in _COUNTERS and (np.diff(table.floats(index)) == 1).all():
+            notes.append(
+                f"{name} is taken as a design parameter. If it only numbers the rows, add --ignore {name}."
+            )
     units = {name: split_header(table.headers[index])[1] for name, index in parameters.items()}
     return Manifest(path, units, rows, problems, notes)
 

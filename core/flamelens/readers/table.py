@@ -14,6 +14,7 @@ import pandas as pd
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.readers.limits import check_cells
+from flamelens.readers.units import is_common
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -25,6 +26,7 @@ _COMMENT = re.compile(r"^ *#(?![A-Z/0]+[!?]|N/A).*", re.MULTILINE)
 _SPACED_CELL = re.compile(r'"([^"]*)"|([^\s"]+(?: +(?:\[[^\]]*\]|\([^)]*\)))?)')
 # Fortran writes 1.5D-3, and drops the letter from an exponent of three digits: 1.5-103.
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dD](?=[+-]?\d)|(?=[+-]\d{3}$))")
+_NUMBER_WITH_UNIT = re.compile(r"[+-]?\d[\d.,]* ?[A-Za-z%°][\w/^°]{0,7}$")
 _DECIMAL = {mark: re.compile(rf"[+-]?\d*\{mark}\d+(?:[eEdD]?[+-]?\d+)?") for mark in ",."}
 
 
@@ -68,7 +70,7 @@ class Table:
         if self.cells[column].dtype.kind in "fiu":
             return False
         cells = [cell for cell in self.texts(column) if cell]
-        return bool(cells) and not any(map(is_number, cells))
+        return bool(cells) and not any(is_number(cell) or _NUMBER_WITH_UNIT.match(cell) for cell in cells)
 
     def not_a_number(self, row: int, column: int) -> FlamelensError:
         mark = "comma" if self.decimal_comma else "point"
@@ -77,7 +79,7 @@ class Table:
 
     def problem(self, row: int, column: int, remedy: str) -> FlamelensError:
         cell = self.cells[column].iloc[row]
-        shown = "empty" if pd.isna(cell) else repr(str(cell).strip()[:40])
+        shown = "empty" if pd.isna(cell) else repr(str(cell).strip()[:40].removesuffix(".0"))
         return FlamelensError(f"{self.path}, {self.place(row)}: {self.headers[column]} is {shown}. {remedy}")
 
 
@@ -96,12 +98,18 @@ def parse_table(
             headers = _cells(line.strip(" ").lstrip("#%").lstrip(" "), delimiter)
             if len(headers) < 2:
                 continue
-            below = (_cells(each, delimiter) for each in lines[start + 1 :] if not _COMMENT.match(each))
-            rows = filter(any, below)
+            if units := _units_below(headers, _cells("".join(lines[start + 1 : start + 2]), delimiter)):
+                headers = [
+                    f"{name} [{unit}]" if unit else name for name, unit in zip(headers, units, strict=True)
+                ]
+            first = start + 1 + bool(units)
+            rows = filter(
+                any, (_cells(each, delimiter) for each in lines[first:] if not _COMMENT.match(each))
+            )
             if is_header(headers) if is_header else _heads(headers, next(rows, [])):
-                sample = [cell for each in lines[start + 1 :] for cell in _cells(each, delimiter)]
+                sample = [cell for each in lines[first:] for cell in _cells(each, delimiter)]
                 # Blank lines stand in for the header, so that rows keep their line numbers.
-                body = "\n" * (start + 1) + text[sum(map(len, lines[: start + 1])) + start + 1 :]
+                body = "\n" * first + text[sum(map(len, lines[:first])) + first :]
                 return _body(path, headers, body, delimiter, _has_decimal_commas(sample), as_text=as_text)
     return None
 
@@ -134,6 +142,16 @@ def _cells(line: str, delimiter: str) -> list[str]:
         ]
     except csv.Error:
         return []
+
+
+def _units_below(headers: list[str], cells: list[str]) -> list[str]:
+    """The cells as units, if they are a row of units and nothing else."""
+    units = [cell.strip("[]()") for cell in cells]
+    looks_right = (
+        not unit or unit != cell or is_common(unit) for unit, cell in zip(units, cells, strict=True)
+    )
+    names_above = len(cells) == len(headers) and sum(map(bool, headers)) > 1
+    return units if names_above and any(units) and all(looks_right) and not any(map(is_number, units)) else []
 
 
 def _heads(headers: list[str], row: list[str]) -> bool:

@@ -26,10 +26,14 @@ def split_header(header: str) -> tuple[str, str]:
     name, gap, square, round_ = match.groups()
     unit = (round_ if square is None else square).strip()
     if square is None:
-        is_unit = gap or "/" in unit or (unit.casefold() in _SPELLINGS and unit not in ("S", "C", "F", "1"))
+        is_unit = gap or "/" in unit or (is_common(unit) and unit not in ("S", "C", "F", "1"))
     else:
         is_unit = gap or not unit.isdigit()
     return (name, spelled(unit)) if is_unit else (header, "")
+
+
+def is_common(unit: str) -> bool:
+    return unit.casefold() in _SPELLINGS
 
 
 def spelled(unit: str) -> str:

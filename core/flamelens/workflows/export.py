@@ -8,7 +8,7 @@ import numpy as np
 
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
-from flamelens.files import atomic_path
+from flamelens.files import as_spreadsheet_text, atomic_path
 from flamelens.study.description import Description, Quantity
 from flamelens.study.solution import Solution
 from flamelens.workflows.predict import PointPrediction
@@ -16,12 +16,12 @@ from flamelens.workflows.predict import PointPrediction
 SUFFIXES = (".csv", ".vtu")
 
 
-def check_output(path: Path) -> None:
-    """Refuses a path that `write_fields` could not write, so that no work is wasted on it."""
+def check_output(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
+    """Refuses a path that could not be written, so that no work is wasted on it."""
     if path.is_dir():
-        raise FlamelensError(f"{path} is a folder. Name a {' or '.join(SUFFIXES)} file.")
-    if path.suffix.lower() not in SUFFIXES:
-        raise FlamelensError(f"Cannot write {path}. End its name with {' or '.join(SUFFIXES)}.")
+        raise FlamelensError(f"{path} is a folder. Name a {' or '.join(suffixes)} file.")
+    if path.suffix.lower() not in suffixes:
+        raise FlamelensError(f"Cannot write {path}. End its name with {' or '.join(suffixes)}.")
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     if not nearest.is_dir():
         raise FlamelensError(f"Cannot write {path}: {nearest} is not a folder.")
@@ -34,9 +34,9 @@ def write_fields(path: Path, solution: Solution, description: Description) -> No
         if path.suffix.lower() == ".csv":
             _write_csv(partial, _cell_columns(solution, description))
         else:
-            from flamelens.figures.mesh import planar_mesh  # deferred: VTK is slow to import
+            from flamelens.figures.mesh import planar_mesh, save_vtu  # deferred: VTK is slow to import
 
-            planar_mesh(solution).save(partial)
+            save_vtu(planar_mesh(solution), partial)
 
 
 def write_points(path: Path, prediction: PointPrediction) -> None:
@@ -50,14 +50,9 @@ def write_points(path: Path, prediction: PointPrediction) -> None:
             }
             _write_csv(partial, coordinates | dict(prediction.fields), digits=9)
         else:
-            from flamelens.figures.mesh import users_mesh  # deferred: VTK is slow to import
+            from flamelens.figures.mesh import save_vtu, users_mesh  # deferred: VTK is slow to import
 
-            users_mesh(source, prediction.fields).save(partial)
-
-
-def as_spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+            save_vtu(users_mesh(source, prediction.fields), partial)
 
 
 def _cell_columns(solution: Solution, description: Description) -> dict[str, Floats]:

@@ -13,7 +13,7 @@ from flamelens.errors import FlamelensError
 from flamelens.readers.source import Source
 from flamelens.study.geometry import Design, Geometry
 from flamelens.study.resampling import near_fluid, values_at
-from flamelens.study.solution import Solution
+from flamelens.study.solution import Grid, Solution
 from flamelens.study.store import Study
 from flamelens.workflows.models import DEFAULT_MODEL, open_model
 
@@ -59,7 +59,9 @@ def predict_at(study: Study, design: Design, file: Path, *, model: str = DEFAULT
     source = read_source(file, options.coordinates)
     points = _in_plane(source, geometry, options.unit_of("x"))
     prediction = opened.predict(design)
-    fluid = near_fluid(prediction.grid, points, geometry.wall_tolerance())
+    fluid = near_fluid(
+        prediction.grid, _within_rim(study, prediction.grid, points), geometry.wall_tolerance()
+    )
     if not fluid.any():
         spans = " and ".join(
             f"{a.header} from {a.extent[0]:g} to {a.extent[1]:g}" for a in (geometry.x, geometry.y)
@@ -98,6 +100,19 @@ def _checked(study: Study, design: Design) -> Design:
             stacklevel=3,
         )
     return design
+
+
+def _within_rim(study: Study, grid: Grid, points: Floats) -> Floats:
+    """A table of cell centres stops short of its walls and axis. Points in that rim count as inside."""
+    case = study.cases[0]
+    if not case.mesh or study.mesh(case).samples < len(study.mesh(case).nodes):
+        return points
+    moved = []
+    for along, faces in zip(points.T, (grid.x_faces, grid.y_faces), strict=True):
+        first, last = faces[1] - faces[0], faces[-1] - faces[-2]
+        near = (along >= faces[0] - 2 * first) & (along <= faces[-1] + 2 * last)
+        moved.append(np.where(near, along.clip(faces[0], faces[-1]), along))
+    return np.column_stack(moved)
 
 
 def _in_plane(source: Source, geometry: Geometry, usual_unit: str) -> Floats:

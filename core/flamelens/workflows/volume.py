@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flamelens.figures.mesh import planar_mesh
+from flamelens.figures.mesh import planar_mesh, save_vtu
 from flamelens.figures.scene.meshes import revolved_volume
 from flamelens.models.protocol import Prediction
 from flamelens.study.solution import Solution
@@ -14,5 +14,5 @@ def volume_vtu(prediction: Prediction, *, axisymmetric: bool = True) -> bytes:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "volume.vtu"
         grid, fields = prediction.grid, prediction.fields
-        (revolved_volume(grid, fields) if axisymmetric else planar_mesh(Solution(grid, fields))).save(path)
+        save_vtu(revolved_volume(grid, fields) if axisymmetric else planar_mesh(Solution(grid, fields)), path)
         return path.read_bytes()
