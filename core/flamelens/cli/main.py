@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from flamelens.cli import importing, learning_curve, manifold, simulate, surrogate, training
+from flamelens.cli import design, importing, learning_curve, manifold, simulate, surrogate, training
 from flamelens.cli.terminal import note
 from flamelens.errors import FlamelensError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (surrogate, importing, training, learning_curve, simulate, manifold):
+for module in (surrogate, design, importing, training, learning_curve, simulate, manifold):
     app.add_typer(module.commands)
 
 

@@ -57,6 +57,7 @@ def train(
     """
     from flamelens.study.store import Study
     from flamelens.workflows import models
+    from flamelens.workflows.design.metrics import store_metrics
 
     opened = Study.open(study)
     shared = _given(
@@ -72,6 +73,8 @@ def train(
     if not any((pretraining, fine_tuning, folds, splits, tuning_folds, tuning_splits, searched)):
         with progress_bar("Training") as progress:
             names = models.train(opened, model, progress=progress)
+        if model == models.DEFAULT_MODEL:
+            names.append(store_metrics(opened))
     elif model == "unet":
         from flamelens.workflows.unet import Choices, train_unet
 

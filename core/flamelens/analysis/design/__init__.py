@@ -1,0 +1,1 @@
+"""Design metrics, and what follows from them: sensitivities, optima and the next runs."""

@@ -1,0 +1,1 @@
+"""Design review: metrics, optima, the next runs and the report. docs/design-review.md is the manual."""
