@@ -12,12 +12,14 @@ def main() -> None:
     st.html("<style>.stMainBlockContainer { padding-inline: 2rem }</style>")
     pages = [
         st.Page("pages/explore.py", title="Explore", icon=":material/local_fire_department:", default=True),
+        st.Page("pages/design.py", title="Design", icon=":material/tune:"),
         st.Page("pages/errors.py", title="Errors", icon=":material/bar_chart:"),
         st.Page("pages/three_d.py", title="3D", icon=":material/view_in_ar:", url_path="3d"),
         st.Page("pages/data.py", title="Data", icon=":material/database:"),
         st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
         st.Page("pages/transfer.py", title="Transfer", icon=":material/move_down:"),
         st.Page("pages/import_study.py", title="Import", icon=":material/upload:", url_path="import"),
+        st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
     ]
     try:
         st.navigation(pages, position="top").run()

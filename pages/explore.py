@@ -19,16 +19,17 @@ from pages.widgets.design import (
     station_slider,
 )
 from pages.widgets.live import Frame, live_view, show_panel
+from pages.widgets.metrics import cards_at, current_metrics
 from pages.widgets.solve_here import show_solve, solved_designs
 from pages.widgets.study import current_study, pick_field, pick_model
 from pages.widgets.text import plain_caption
 
-MAPS_HEIGHT = 550
+MAPS_HEIGHT = 520
 
 study = current_study()
 description, geometry = study.description, study.description.geometry
 design = current_design(study)
-solved = solved_designs()
+solved, metrics = solved_designs(), current_metrics(study)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     kind, model = pick_model(study)
@@ -64,13 +65,14 @@ def draw_maps(design: Design) -> Frame:
     return {
         "maps": maps.all_fields(height=MAPS_HEIGHT, chosen=field),
         "truth": maps.all_views(field, height=MAPS_HEIGHT),
+        "metrics": cards_at(study, metrics, solved, design),
     }
 
 
 live_view(
     "design",
     draw_maps,
-    rows=[["maps", "truth"]],
+    rows=[["maps", "truth"], ["metrics"]],
     sliders=design_sliders(study, design),
     on_release=set_design,
 )

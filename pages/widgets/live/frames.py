@@ -9,9 +9,10 @@ import plotly.graph_objects as go
 import plotly.io as pio
 
 from flamelens.figures.maps import MapSheet
+from flamelens.figures.tables import Cards, csv_text, figure_rows, map_rows
 
-Panel: TypeAlias = str | MapSheet | go.Figure | dict[str, Any]
-"""Plain text, field maps, or a Plotly figure. A figure as a dict skips Plotly's slow validation."""
+Panel: TypeAlias = str | Cards | MapSheet | go.Figure | dict[str, Any]
+"""Text, cards, field maps, or a Plotly figure. A figure as a dict skips Plotly's slow validation."""
 
 Frame = Mapping[str, Panel]
 
@@ -33,9 +34,19 @@ def encode(frame: Frame) -> bytes:
     return len(header).to_bytes(8, "little") + header + arrays
 
 
+def panel_csv(panel: Panel) -> str:
+    if isinstance(panel, str):
+        return csv_text([[panel]])
+    if isinstance(panel, Cards):
+        return csv_text(panel.rows)
+    return csv_text(map_rows(panel) if isinstance(panel, MapSheet) else figure_rows(panel))
+
+
 def _plain(panel: Panel) -> dict[str, Any]:
     if isinstance(panel, str):
         return {"text": panel}
+    if isinstance(panel, Cards):
+        return {"cards": panel.cards}
     # Figures travel as text, so that the browser can cheaply see which did not change.
     if isinstance(panel, MapSheet):
         return {"figure": msgspec.json.encode(panel.figure).decode(), "pictures": panel.pictures}

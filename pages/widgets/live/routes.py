@@ -14,12 +14,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from flamelens.errors import FlamelensError
-from pages.widgets.live.frames import Frame, encode
+from pages.widgets.live.frames import Frame, encode, panel_csv
 
 PREFIX = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + "/flamelens"
 STATIC = Path(__file__).parent / "static"
 # Compressing costs more time than it saves on a local network.
 _UNCOMPRESSED = {"Content-Encoding": "identity"}
+_UNCACHED = {"Cache-Control": "no-store"}
 
 
 @dataclass
@@ -43,6 +44,7 @@ _FEEDS: WeakValueDictionary[str, Feed] = WeakValueDictionary()
 
 
 def _frame(request: Request) -> Response:
+    """The whole frame, or the numbers of the one panel that the path names."""
     feed = _FEEDS.get(request.path_params["token"])
     if feed is None:
         return PlainTextResponse("This view has expired. Reload the page.", status_code=404)
@@ -51,9 +53,15 @@ def _frame(request: Request) -> Response:
     except (KeyError, ValueError):
         return PlainTextResponse("The sliders have changed. Reload the page.", status_code=400)
     try:
-        return Response(encode(feed.draw(values)), headers=_UNCOMPRESSED | {"Cache-Control": "no-store"})
+        frame = feed.draw(values)
     except FlamelensError as error:
         return PlainTextResponse(str(error), status_code=422)
+    if (name := request.path_params.get("panel")) is None:
+        return Response(encode(frame), headers=_UNCOMPRESSED | _UNCACHED)
+    if name not in frame:
+        return PlainTextResponse("This chart is no longer shown. Reload the page.", status_code=404)
+    # The byte-order mark tells spreadsheets that the text is UTF-8.
+    return Response(panel_csv(frame[name]).encode("utf-8-sig"), media_type="text/csv", headers=_UNCACHED)
 
 
 def _plotly(request: Request) -> Response:
@@ -62,6 +70,7 @@ def _plotly(request: Request) -> Response:
 
 ROUTES = [
     Route(PREFIX + "/frame/{token}", _frame),
+    Route(PREFIX + "/frame/{token}/{panel:path}.csv", _frame),
     Route(PREFIX + "/plotly.min.js", _plotly),
     Mount(PREFIX, StaticFiles(directory=STATIC)),
 ]

@@ -1,4 +1,4 @@
-// One panel: text, or a Plotly figure with any field maps painted beneath its axes.
+// One panel: text, cards, or a Plotly figure with any field maps painted beneath its axes.
 import { element } from "./dom.js";
 import { paint, valueAt } from "./paint.js";
 
@@ -32,6 +32,8 @@ function themeOf(node) {
 export class Panel {
   constructor(row, name, onClick) {
     this.root = element("div", row, { className: `panel ${name}` });
+    const title = "Download these numbers";
+    this.numbers = element("a", this.root, { className: "numbers", download: `${name}.csv`, title, ariaLabel: title });
     this.onClick = onClick;
     this.resizes = new ResizeObserver(() => this.content && this.show(this.content));
     this.resizes.observe(this.root);
@@ -47,6 +49,7 @@ export class Panel {
   show(content) {
     const before = this.content;
     this.content = content;
+    if (content.cards) return this.showCards(content.cards);
     if (content.figure === undefined) {
       this.root.classList.add("text");
       this.root.textContent = content.text;
@@ -59,6 +62,17 @@ export class Panel {
     }
     if (content.pictures) this.paintMaps();
     this.drawFigure();
+  }
+
+  showCards(cards) {
+    this.cards ??= element("div", this.root, { className: "cards" });
+    this.cards.replaceChildren();
+    for (const { title, value, notes, hint } of cards) {
+      const card = element("div", this.cards, { className: "card", title: hint });
+      element("small", card, { textContent: title });
+      element("b", card, { textContent: value });
+      for (const textContent of notes) element("small", card, { textContent });
+    }
   }
 
   build() {

@@ -103,10 +103,14 @@ class View {
     while (this.stale) {
       this.stale = false;
       try {
-        const response = await fetch(`${this.component.data.url}?${new URLSearchParams(this.values)}`);
+        const [url, query] = [this.component.data.url, new URLSearchParams(this.values)];
+        const response = await fetch(`${url}?${query}`);
         if (!response.ok) throw new Error(await response.text());
         const frame = decode(await response.arrayBuffer());
-        for (const [name, panel] of Object.entries(this.panels)) panel.show(frame[name] ?? { text: "" });
+        for (const [name, panel] of Object.entries(this.panels)) {
+          panel.show(frame[name] ?? { text: "" });
+          panel.numbers.href = `${url}/${encodeURIComponent(name)}.csv?${query}`;
+        }
         this.problem.textContent = "";
       } catch (error) {
         this.problem.textContent = `The pictures below are out of date. ${error.message}`;

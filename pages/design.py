@@ -1,0 +1,66 @@
+"""Design: compare designs, find the best, decide what to simulate next, and leave with a report."""
+
+import streamlit as st
+
+from pages.widgets.design import current_design, design_sliders, set_design
+from pages.widgets.live import live_view
+from pages.widgets.metrics import cards_at, current_metrics
+from pages.widgets.review import compare, definitions, landscape, next_runs, optimum, sensitivity
+from pages.widgets.review.state import SLIDERS, Review
+from pages.widgets.solve_here import solved_designs
+from pages.widgets.study import current_study
+from pages.widgets.text import plain_caption
+
+TABS = {
+    "Compare": compare.show,
+    "Landscape": landscape.show,
+    "Sensitivity": sensitivity.show,
+    "Optimise": optimum.show,
+    "Next runs": next_runs.show,
+    "Metrics": definitions.show,
+}
+
+study = current_study()
+design, metrics, solved = current_design(study), current_metrics(study), solved_designs()
+review = Review(study, metrics, design, solved)
+review.link_pins()
+reported = {name: each for name, each in review.designs.items() if name != SLIDERS or each not in review.pins}
+
+
+def report() -> str:
+    from flamelens.workflows.design.report import report_html  # deferred: only the button needs it
+
+    return report_html(study, metrics, reported, {name: solved.at(each) for name, each in reported.items()})
+
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    plain_caption(f"Metrics with their 90 % intervals. Truth: {study.description.truth}")
+    st.button(
+        "Pin this design",
+        icon=":material/push_pin:",
+        disabled=not review.can_pin(design),
+        on_click=review.pins.append,
+        args=(design,),
+    )
+    st.download_button(
+        "Report",
+        report,
+        "design-review.html",
+        "text/html",
+        icon=":material/description:",
+        help="One HTML file on this design and the pinned ones. It opens offline, and prints.",
+        on_click="ignore",
+    )
+live_view(
+    "design",
+    lambda values: {"metrics": cards_at(study, metrics, solved, values)},
+    rows=[["metrics"]],
+    sliders=design_sliders(study, design),
+    on_release=set_design,
+)
+
+tabs = st.tabs(list(TABS), key="review", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(review)

@@ -1,0 +1,60 @@
+"""Learn: five short lessons. Predict first, then try it, then read the answer."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from flamelens.paths import BUNDLED_STUDY
+from flamelens.study.store import Study
+from flamelens.workflows.dashboard import served_study
+from flamelens.workflows.design.lessons import LESSONS, Answer
+from pages.widgets.live import show_panel
+from pages.widgets.text import plain_caption
+
+
+@st.cache_resource(show_spinner="Working out the answer")
+def answer_to(index: int) -> Answer:
+    return LESSONS[index].answer(bundled_study())
+
+
+@st.cache_resource(show_spinner=False)
+def bundled_study() -> Study:
+    return Study.open(BUNDLED_STUDY)
+
+
+linkable = served_study().resolve() == BUNDLED_STUDY.resolve()
+if not linkable:
+    st.info("The lessons are on the bundled injector. To follow their links, run `flamelens serve` alone.")
+
+titles = [f"{number}. {lesson.title}" for number, lesson in enumerate(LESSONS, start=1)]
+tabs = st.tabs(titles, key="lesson", on_change="rerun", bind="query-params")
+index = next(index for index, tab in enumerate(tabs) if tab.open)
+lesson = LESSONS[index]
+
+with tabs[index]:
+    st.subheader(lesson.question, anchor=False)
+    steps, chart = st.columns(2, gap="large")
+    with steps:
+        st.markdown("**Predict.** Write your guess down before you look.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Try it.**", width="content")
+            for link in lesson.links:
+                st.link_button(
+                    link.label,
+                    f"./{link.page}?{urlencode(link.query)}",
+                    icon=":material/open_in_new:",
+                    type="primary",
+                    disabled=not linkable,
+                )
+        st.markdown(f"**Look for.** {lesson.look_for}")
+        shown = st.toggle("Show the answer", key=f"answer{index + 1}", bind="query-params")
+    if shown:
+        answer = answer_to(index)
+        steps.container(border=True).markdown(answer.text)
+        with chart:
+            show_panel("answer", answer.figure)
+            st.caption(answer.caption)
+
+plain_caption(
+    f"Every number is computed from the bundled data. Injector truth: {bundled_study().description.truth}"
+)

@@ -1,0 +1,67 @@
+"""Which designs to simulate next, and what that buys."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from flamelens.figures.design.charts import learning_figure
+from flamelens.study.store import Study
+from flamelens.workflows.design.metrics import held_out_cases
+from flamelens.workflows.design.suggest import Suggestion, run_and_learn, suggest
+from pages.widgets.live import show_panel
+from pages.widgets.review.state import Review
+from pages.widgets.study import Version, version_of
+from pages.widgets.transfer.waiting import awaited, job_for
+
+_MOST_RUNS = 12
+
+
+@st.cache_resource(max_entries=24, show_spinner="Choosing the runs")
+def _suggestion(folder: Path, version: Version, count: int, _study: Study) -> Suggestion:
+    return suggest(_study, count)
+
+
+def show(review: Review) -> None:
+    study, version = review.study, version_of(review.study.folder)
+    runs, learning = st.columns(2, gap="medium")
+    with runs:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            count = st.number_input("HF runs", 1, _MOST_RUNS, 4, key="runs", bind="query-params", width=140)
+            suggestion = _suggestion(study.folder, version, count, study)
+            table = suggestion.csv(study.description)
+            st.download_button("Table for a cluster", table, "next-runs.csv", icon=":material/download:")
+            can_run = bool(
+                study.description.solver and held_out_cases(study) and study.select("high", "train")
+            )
+            started = can_run and st.button("Run and learn", icon=":material/play_arrow:", type="primary")
+        left = "Variance left, expected"
+        rows = [
+            {p.header: design[p.name] for p in study.description.parameters} | {left: f"{share:.0%}"}
+            for design, share in zip(suggestion.designs, suggestion.variance_left, strict=True)
+        ]
+        st.dataframe(rows, hide_index=True)
+        st.caption("Best first. Each run takes the most variance out of the fields, given those above it.")
+    with learning:
+        if started or job_for("learn", suggestion):
+            _learn(study, suggestion)
+        elif can_run:
+            st.info(
+                "**Run and learn** solves these designs, refits a copy of the study after each, and scores "
+                "it on the held-out cases. The study itself stays as it is."
+            )
+
+
+def _learn(study: Study, suggestion: Suggestion) -> None:
+    learned = awaited(
+        "learn",
+        suggestion,
+        "Solving and refitting",
+        lambda progress: run_and_learn(study, suggestion.designs, progress=progress),
+    )
+    if learned:
+        show_panel("learning", learning_figure(learned.runs, learned.errors))
+        st.markdown(
+            f"Over all fields, the error on {learned.tested_on} held-out designs went from "
+            f"**{learned.overall[0]:.2f} %** to **{learned.overall[-1]:.2f} %**. Those designs had no say in "
+            "the choice of runs."
+        )

@@ -1,0 +1,122 @@
+"""The best design under limits, or the Pareto front of two metrics."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from flamelens.analysis.design.estimates import MetricModel
+from flamelens.analysis.design.optimum import Goal, Limit, Problem
+from flamelens.errors import FlamelensError
+from flamelens.figures.design.charts import front_figure
+from flamelens.figures.design.metrics import metrics_table, number
+from flamelens.figures.design_space import design_text
+from flamelens.workflows.design.optimize import Optimum, broken_limits, optimum_of
+from pages.widgets.design import set_design
+from pages.widgets.live import show_panel
+from pages.widgets.review.state import Review
+from pages.widgets.solve_here import show_solve
+from pages.widgets.study import Version, version_of
+from pages.widgets.text import plain_caption, plain_error
+
+_MOST_LIMITS = 3
+
+
+@st.cache_resource(max_entries=64, show_spinner="Searching the designs")
+def _optimum(folder: Path, version: Version, problem: Problem, _model: MetricModel) -> Optimum:
+    return optimum_of(_model, problem)
+
+
+def show(review: Review) -> None:
+    controls, result = st.columns([2, 3], gap="medium")
+    with controls:
+        goals = [goal for goal in (_goal(review, "Goal", 0), _goal(review, "Second goal", None)) if goal]
+        limits: list[Limit] = []
+        while len(limits) < _MOST_LIMITS and (limit := _limit(review, len(limits) + 1)):
+            limits.append(limit)
+        margin = st.toggle(
+            "Hold limits over the whole 90 % interval", True, key="margin", bind="query-params"
+        )
+        st.caption("A second goal gives a Pareto front. Click a point of it to choose that design.")
+    with result:
+        if len({goal.metric for goal in goals}) < len(goals):
+            st.info("Choose two different goals.")
+            return
+        problem = Problem(tuple(goals), tuple(limits), margin)
+        try:
+            found = _optimum(review.study.folder, version_of(review.study.folder), problem, review.metrics)
+        except FlamelensError as error:
+            plain_error("There is no such design.", error)
+            return
+        _show_result(review, problem, found)
+
+
+def _goal(review: Review, label: str, index: int | None) -> Goal | None:
+    key = label.lower().replace(" ", "_")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        metric = review.pick_metric(label, key, index=index)
+        sense = _choice(f"{label}: sense", f"{key}_sense", ("Least", "Most"))
+    return Goal(metric, maximize=sense == "Most") if metric else None
+
+
+def _limit(review: Review, count: int) -> Limit | None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        metric = review.pick_metric(f"Limit {count}", f"limit{count}", index=None)
+        if metric is None:
+            return None
+        side = _choice(f"Limit {count}: side", f"side{count}", ("≤", "≥"))
+        # The value at the default design is a limit that some designs meet, and it holds still.
+        usual = review.metrics.at(review.study.description.design({}))[metric].value
+        value = st.number_input(
+            f"Limit {count}: value",
+            value=float(number(usual)),
+            format="%g",
+            key=f"limit{count}_{metric}",
+            bind="query-params",
+            label_visibility="collapsed",
+            width=100,
+        )
+    return Limit(metric, value, at_most=side == "≤")
+
+
+def _choice(label: str, key: str, options: tuple[str, str]) -> str:
+    return st.segmented_control(
+        label,
+        options,
+        default=options[0],
+        required=True,
+        key=key,
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+
+
+def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
+    # A click on the front moves the sliders, and that design then is the pick.
+    design = review.design if any(pick.design == review.design for pick in found.front) else found.design
+    scores, solved = review.scores(design), review.solved
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"Pick: {design_text(review.study.description, design)}", width="stretch")
+        st.button("Go there", on_click=set_design, args=(design,), disabled=design == review.design)
+        st.button("Pin it", on_click=review.pins.append, args=(design,), disabled=not review.can_pin(design))
+        if review.study.description.solver:
+            st.button(
+                "Verify",
+                icon=":material/play_arrow:",
+                type="primary",
+                help="Run the high-fidelity solver at the pick.",
+                disabled=bool(review.truth(design)) or (solved.job is not None and not solved.job.done),
+                on_click=solved.start,
+                args=(design,),
+            )
+    show_solve(solved)
+    if known := [each for each in scores.values() if each.truth is not None]:
+        inside = sum(each.covered for each in known)
+        st.success(f"The simulation lies inside the 90 % interval for {inside} of {len(known)} metrics.")
+    for limit in broken_limits(problem, scores):
+        st.warning("The simulation breaks a limit.")
+        plain_caption(str(limit))
+    if found.front:
+        front = [(pick.design, pick.metrics) for pick in found.front]
+        figure = front_figure(review.metrics, [goal.metric for goal in problem.goals], front, scores)
+        show_panel("front", figure, on_click=review.move_to)
+    st.dataframe(metrics_table(review.metrics, {"Estimate (90 % interval)": scores}), hide_index=True)
