@@ -39,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Pin this design",
         icon=":material/push_pin:",
         disabled=not review.can_pin(design),
-        on_click=review.pins.append,
+        on_click=review.pin,
         args=(design,),
     )
     st.download_button(

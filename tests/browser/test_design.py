@@ -1,5 +1,7 @@
 import csv
 import re
+import sys
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -8,8 +10,11 @@ from playwright.sync_api import expect
 from flamelens.paths import BUNDLED_STUDY
 from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import metrics_at
+from flamelens.workflows.importing.study import import_study
+from flamelens.workflows.models import train
 from tests.browser.test_explore import point
-from tests.serving import settle
+from tests.importing import flows
+from tests.serving import server, settle
 
 
 def open_design(page, dashboard, **query):
@@ -112,3 +117,23 @@ def test_a_lesson_sets_the_real_controls(page, dashboard):
     page.goto(page.get_by_role("link", name="A flush post").evaluate("link => link.href"))
     expect(page.get_by_role("slider", name="Recess")).to_have_value("0")
     expect(page.locator(".truth")).to_contain_text("Predicted u [m/s]")
+
+
+def test_every_tab_works_on_an_imported_study(page, tmp_path):
+    study = import_study(flows.cylinders(tmp_path), tmp_path / "study").study
+    train(study)
+    serve = [Path(sys.executable).with_name("flamelens"), "serve", study.folder]
+    with server(serve, port_option="--port") as url:
+        open_design(page, url, pin="2 0.2")
+        expect(page.locator(".card").first).to_contain_text("Mean of T")
+        expect(page.locator(".difference")).to_contain_text("Sliders minus A")
+        for tab, text in (
+            ("Landscape", "Training cases"),
+            ("Sensitivity", "Share of radius in the variation of T"),
+            ("Optimise", "Pick: speed = 1 m/s"),  # T rises with the speed
+            ("Next runs", "Table for a cluster"),
+            ("Metrics", "the study has no test cases"),
+        ):
+            page.get_by_role("tab", name=tab).click()
+            expect(page.get_by_text(text).first).to_be_visible()
+            expect(page.get_by_role("button", name=re.compile("Verify|Run and learn"))).to_have_count(0)

@@ -24,7 +24,7 @@ def show(review: Review) -> None:
     for name, design in list(designs.items())[1:]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(f"Go to {name}", on_click=set_design, args=(design,), type="tertiary")
-            st.button(f"Unpin {name}", on_click=review.pins.remove, args=(design,), type="tertiary")
+            st.button(f"Unpin {name}", on_click=review.unpin, args=(design,), type="tertiary")
             plain_caption(f"{name}: {design_text(study.description, design)}")
     scores = {name: review.scores(design) for name, design in designs.items()}
     st.dataframe(metrics_table(review.metrics, scores), hide_index=True)

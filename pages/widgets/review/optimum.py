@@ -97,7 +97,7 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(f"Pick: {design_text(review.study.description, design)}", width="stretch")
         st.button("Go there", on_click=set_design, args=(design,), disabled=design == review.design)
-        st.button("Pin it", on_click=review.pins.append, args=(design,), disabled=not review.can_pin(design))
+        st.button("Pin it", on_click=review.pin, args=(design,), disabled=not review.can_pin(design))
         if review.study.description.solver:
             st.button(
                 "Verify",

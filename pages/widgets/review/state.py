@@ -39,6 +39,14 @@ class Review:
     def can_pin(self, design: Design) -> bool:
         return design not in self.pins and len(self.pins) < MOST_PINS
 
+    def pin(self, design: Design) -> None:
+        """A double click arrives twice, before the button is disabled."""
+        if self.can_pin(design):
+            self.pins.append(dict(design))
+
+    def unpin(self, design: Design) -> None:
+        self.pins[:] = [pinned for pinned in self.pins if pinned != design]
+
     def link_pins(self) -> None:
         texts = [" ".join(map(repr, row)) for row in self.metrics.space.rows(self.pins).tolist()]
         if texts != st.query_params.get_all("pin"):
