@@ -13,6 +13,7 @@ import pytest
 from flamelens.cli.main import main
 from flamelens.figures.tables import csv_text, figure_rows
 from flamelens.models.storage import is_current
+from flamelens.paths import dashboard_root
 from flamelens.study.store import Study
 from flamelens.workflows.campaign import read_designs
 from flamelens.workflows.design.lessons import LESSONS
@@ -135,6 +136,12 @@ def test_a_chart_becomes_rows_that_no_spreadsheet_runs():
     ]
 
 
+def test_an_axis_of_positions_comes_with_its_key():
+    axis = {"title": {"text": "β"}, "tickvals": [-9, -2], "ticktext": ["0", "10<sup>-2</sup>"]}
+    rows = figure_rows({"data": [{"x": [-9], "y": [1]}], "layout": {"xaxis": axis}})
+    assert rows[1] == ["series 1", -9, 1, "β (position: -9 is 0; -2 is 10^-2)", ""]
+
+
 def test_the_lessons_numbers_bear_out_their_words(bundled):
     mesh, recess, runs, beta, doubt = (lesson.answer(bundled).text for lesson in LESSONS)
     peak = np.nanmax(bundled.solution(bundled.case_at(bundled.description.design({}), "low")).fields["T"])
@@ -146,3 +153,10 @@ def test_the_lessons_numbers_bear_out_their_words(bundled):
     assert re.search(r"1 target flame: .* transfer helps\n- 8 target flames: .*negative transfer", beta)
     middle, corner = map(float, re.findall(r"(\d+) K wide", doubt))
     assert corner > 1.5 * middle
+
+
+def test_the_manuals_example_runs():
+    manual = (dashboard_root() / "docs" / "design-review.md").read_text("utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.+?)```", manual, re.DOTALL)[1], names)
+    assert names["table"]["wall_heat_load"].upper[0] == pytest.approx(names["load"].value, rel=0.01)

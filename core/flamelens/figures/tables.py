@@ -17,6 +17,7 @@ from flamelens.files import as_spreadsheet_text
 
 Rows = Iterable[Sequence[object]]
 _COLUMNS = ("x", "y", "z", "colour", "plus", "minus", "note")
+_AXES = ("x axis", "y axis", "z axis")
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,9 @@ def figure_rows(figure: go.Figure | Mapping[str, Any]) -> list[Sequence[object]]
     points = []
     for number, trace in enumerate(traces, start=1):
         name = html.unescape(str(trace.get("name") or f"series {number}"))
-        titles = {f"{letter} axis": _axis_title(layout, trace, letter) for letter in "xy"}
+        titles = _axis_titles(layout, trace)
         points += [{"series": name} | point | titles for point in _points(trace)]
-    header = [key for key in ("series", *_COLUMNS, "x axis", "y axis") if any(key in each for each in points)]
+    header = [key for key in ("series", *_COLUMNS, *_AXES) if any(key in each for each in points)]
     return [header, *([point.get(key) for key in header] for point in points)]
 
 
@@ -107,10 +108,23 @@ def _centres(places: Sequence[Any] | None, count: int) -> Sequence[Any]:
     return [_unescaped(place) for place in places]
 
 
-def _axis_title(layout: Mapping[str, Any], trace: Mapping[str, Any], letter: str) -> str:
-    axis = layout.get(f"{letter}axis{trace.get(f'{letter}axis', letter)[1:]}", {})
+def _axis_titles(layout: Mapping[str, Any], trace: Mapping[str, Any]) -> dict[str, str]:
+    axes = {key: layout.get(f"{key}axis{trace.get(f'{key}axis', key)[1:]}", {}) for key in "xy"}
+    if "colorbar" in trace:
+        axes["z"] = trace["colorbar"]
+    return {f"{key} axis": _title(axis) for key, axis in axes.items()}
+
+
+def _title(axis: Mapping[str, Any]) -> str:
+    """An axis with its own tick labels holds positions, such as logarithms. The title then gives the key."""
     title = axis.get("title", "")
-    return html.unescape(title if isinstance(title, str) else title.get("text") or "")
+    title = title if isinstance(title, str) else title.get("text") or ""
+    if "ticktext" in axis:
+        ticks = "; ".join(
+            f"{at} is {text}" for at, text in zip(axis["tickvals"], axis["ticktext"], strict=True)
+        )
+        title = f"{title} (position: {ticks})".strip()
+    return html.unescape(title.replace("<sup>", "^").replace("</sup>", ""))
 
 
 def _unescaped(value: object) -> object:

@@ -146,7 +146,7 @@ def _uncertainty(study: Study) -> Answer:
 
     view = landscape(model, name, _CORNER, _NAMES.index("l_r"), _NAMES.index("d_c"))
     return Answer(
-        f"The outlet temperature's 90 % interval is {stated(middle)} among the solved designs, and "
+        f"The outlet temperature's 90 % interval is {stated(middle)} in the middle of the ranges, and "
         f"{stated(corner)} in the corner. On held-out designs, the solver's value lay inside it "
         f"{check.covered} times out of {check.cases}. The interval only says how well the model knows the "
         "*solver*. An error of the solver itself, such as its turbulence model's, is not in it.",
