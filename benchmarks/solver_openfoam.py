@@ -81,6 +81,7 @@ def time_theirs(source, relaxation, grid):
         prepare(source, case, relaxation)
         simple_foam(case, iterations=1500, write_every=20)
         reader = pv.OpenFOAMReader(case / "case.foam")
+        reader.skip_zero_time = True
         history = {}
         for iteration in reader.time_values:
             reader.set_active_time_value(iteration)
@@ -109,7 +110,7 @@ def time_ours(problem):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("case", type=Path)
-    parser.add_argument("--relaxation", type=float, nargs="+", default=[0.9, 0.95, 0.98])
+    parser.add_argument("--relaxation", type=float, nargs="+", default=[0.9, 0.95])
     options = parser.parse_args()
     problem = pipes.pipe_expansion()
     with threadpool_limits(1):
