@@ -83,6 +83,15 @@ def test_cross_validation_does_not_see_the_case_that_it_scores(tmp_path):
     assert errors["run3.csv"] == pytest.approx(100 * 300 / 695, rel=0.03)
 
 
+def test_a_constant_field_does_not_flatter_the_overall_error(tmp_path):
+    manifest = flows.tables(tmp_path)
+    for path in tmp_path.glob("run*"):
+        path.write_text(path.read_text().replace("\n", ",0\n").replace("[K],0", "[K],soot"))
+    evaluation = evaluate(trained(manifest))
+    assert evaluation.overall().loc["kriging", "soot"] == 0
+    assert evaluation.geometric_mean()["kriging"] == evaluation.overall().loc["kriging", "T"] > 0
+
+
 def test_values_come_at_a_files_points_in_its_order_and_unit(cylinders, tmp_path):
     points = np.array([[1.9, 0.9], [1.0, 0.5], [0.1, 0.2], [3.0, 0.5]])
     flows.save_table(tmp_path / "probes.csv", points, 0, "x [mm],y [mm],old", scale=1000)
@@ -206,6 +215,16 @@ def test_all_problems_are_listed_at_once_and_the_study_is_untouched(tmp_path):
         assert any(line.startswith(f"- cases.csv, {start}") for line in lines), (start, lines)
     assert flows.contents(study.folder) == before
     assert not list(study.folder.glob(".*"))
+
+
+def test_a_table_cut_between_rows_is_told_from_a_smaller_domain(tmp_path):
+    manifest = flows.tables(tmp_path)
+    lines = (tmp_path / "run1.csv").read_text().splitlines()
+    (tmp_path / "run1.csv").write_text("\n".join(lines[: 1 + 21 * 7 + 5]))
+    with pytest.raises(FlamelensError, match=r"run1.csv stops after 152 of the 231 points"):
+        import_study(manifest, tmp_path / "study")
+    (tmp_path / "run1.csv").write_text("\n".join(lines[: 1 + 21 * 7]))
+    assert import_study(manifest, tmp_path / "study").study.cases[0].cells == 21 * 7
 
 
 def test_too_few_cases_other_folders_and_newer_studies_are_refused(tmp_path):

@@ -18,6 +18,7 @@ LOW_FIDELITY = "low-fidelity"
 
 CROSS_VALIDATION = "Cross-validation"
 
+_ROUND_OFF = 1e-4  # percent
 _COVERAGE = [f"coverage_{level:.0%}".rstrip("%") for level in NOMINAL_LEVELS]
 _STATED = _COVERAGE[NOMINAL_LEVELS.index(STATED_LEVEL)]
 
@@ -62,8 +63,10 @@ class Evaluation:
         return rows.pivot_table(index="source", columns="field", values=column, sort=False)
 
     def geometric_mean(self) -> pd.Series:
-        """Each source's error over all fields."""
+        """Each source's error over all fields. A constant field, which all get right, would make it zero."""
         errors = self.overall()
+        if (varies := errors.max() > _ROUND_OFF).any():
+            errors = errors.loc[:, varies]
         return errors.prod(axis=1) ** (1 / errors.shape[1])
 
     def by_case(self, field: str) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What can only be judged across cases. Each check yields its problems, so that all are listed at once."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -70,6 +71,24 @@ def other_scales(staged: Sequence[Staged]) -> Iterator[str]:
                 "other cases, "
                 "and gives no unit. State it in the headers, as in x [mm], or with --unit x=UNIT."
             )
+
+
+def cut_short(staged: Sequence[Staged]) -> Iterator[str]:
+    """A table that holds the first of the usual points, and stops where no line of the grid ends."""
+    for fidelity in FIDELITIES:
+        cases = [each for each in staged if each.case.fidelity == fidelity]
+        uses = Counter(each.case.mesh for each in cases)
+        usual = max(cases, key=lambda each: (uses[each.case.mesh], each.case.cells), default=None)
+        for each in cases:
+            if usual is None or (count := each.case.cells) >= usual.case.cells:
+                continue
+            whole, part = usual.mesh().points, each.mesh().points
+            last, onward = np.diff(whole[count - 2 : count + 1], axis=0)
+            if np.allclose(part, whole[:count], rtol=1e-6, atol=0) and last @ onward > 0:
+                yield (
+                    f"{each.place}: {each.case.name} stops after {count:,} of the {len(whole):,} points of "
+                    f"{usual.case.name}. It is cut short: export it again."
+                )
 
 
 def mixed_geometries(staged: Sequence[Staged], options: ImportOptions) -> Iterator[str]:

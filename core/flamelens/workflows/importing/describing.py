@@ -9,10 +9,8 @@ from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.study.description import Description, Field, Parameter
 from flamelens.study.geometry import Axis, Edge, Geometry, Region
-from flamelens.study.mesh_files import read_mesh
 from flamelens.study.resampling import near_fluid, raster, raster_faces
 from flamelens.study.shapes import SampledGeometry, Shape
-from flamelens.study.store import mesh_path
 from flamelens.workflows.importing.checks import shared_fields
 from flamelens.workflows.importing.injector import injector_blocks
 from flamelens.workflows.importing.options import ImportOptions
@@ -107,7 +105,7 @@ def _sampled_geometry(
     for each in sorted(staged, key=lambda each: (each.case.fidelity == "high", each.case.cells)):
         case = each.case
         if case.mesh not in packed:
-            inside = read_mesh(mesh_path(each.folder, case)).stencil_on(*centres).inside
+            inside = each.mesh().stencil_on(*centres).inside
             if not inside.any():
                 raise FlamelensError(
                     f"{each.place}: {case.name} is tiny beside the other cases. Check its unit."
@@ -123,7 +121,7 @@ def _sampled_geometry(
 def _check_blocks(geometry: Geometry, staged: Sequence[Staged]) -> None:
     problems = []
     for each in staged:
-        grid, points = raster(geometry, each.case.design), read_mesh(mesh_path(each.folder, each.case)).points
+        grid, points = raster(geometry, each.case.design), each.mesh().points
         cell = np.array([grid.x_faces[1] - grid.x_faces[0], grid.y_faces[1] - grid.y_faces[0]])
         astray = 1 - near_fluid(grid, points, cell).mean()
         if astray > _MOST_IN_SOLIDS or each.bounds[1, 1] < 0.7 * geometry.y.edges[-1].at(each.case.design):

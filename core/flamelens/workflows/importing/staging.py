@@ -17,7 +17,7 @@ from flamelens.readers.plane import Cut, Plane, flatten
 from flamelens.readers.source import Source
 from flamelens.study.cases import Case
 from flamelens.study.mesh import Mesh
-from flamelens.study.mesh_files import write_mesh, write_values
+from flamelens.study.mesh_files import read_mesh, write_mesh, write_values
 from flamelens.study.store import Study, case_path, mesh_path
 from flamelens.workflows.importing.options import ImportOptions
 from flamelens.workflows.importing.topologies import Topologies
@@ -37,6 +37,9 @@ class Staged:
     bounds: Floats
     ranges: Mapping[str, tuple[float, float]]
     unit_stated: bool = True
+
+    def mesh(self) -> Mesh:
+        return read_mesh(mesh_path(self.folder, self.case))
 
     @classmethod
     def kept(cls, study: Study, case: Case) -> "Staged":

@@ -160,7 +160,11 @@ def _stage_all(
             if name.casefold() not in stager.options.ignored
         ]
         problems += checks.missing_fields(staged, stager.options, () if stager.options.fields else required)
-        problems += [*checks.other_scales(staged), *checks.mixed_geometries(staged, stager.options)]
+        problems += [
+            *checks.cut_short(staged),
+            *checks.other_scales(staged),
+            *checks.mixed_geometries(staged, stager.options),
+        ]
     if problems:
         raise _refusal(problems)
     changed = [c.name for c in old if (new := slots.get(checks.slot(c))) and new.case.digest != c.digest]
