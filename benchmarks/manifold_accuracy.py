@@ -1,6 +1,6 @@
 """The automatic beta against the best in hindsight, and the morphed source against the paper's method.
 
-    python -m benchmarks.manifold_accuracy [--root DIR] [--fuel NAME ...] [--csv every_case.csv]
+    python -m benchmarks.manifold_accuracy [--root DIR] [--fuel NAME ...] [--temperature K ...] [--csv every_case.csv]
 
 Every target temperature, both kinds of sparsity and every sample size. `manifold_assets` fills a `--root`.
 """
@@ -69,10 +69,11 @@ def summarise(cases):
 def main():
     parser = fuel_parser(__doc__)
     parser.add_argument("--csv", type=Path)
+    parser.add_argument("--temperature", type=int, nargs="+", default=TARGET_TEMPERATURES)
     options = parser.parse_args()
     experiments = [
         Experiment(fuel, sparsity, size, temperature, root=options.root)
-        for fuel, temperature, sparsity in product(fuels_of(options), TARGET_TEMPERATURES, SIZES)
+        for fuel, temperature, sparsity in product(fuels_of(options), options.temperature, SIZES)
         for size in SIZES[sparsity]
     ]
     rows = []

@@ -52,8 +52,8 @@ def rows():
 
 def pyro():
     print("Pyro with its defaults, from the closed form's start")
-    for fuel, size, beta in (("ammonia", 1, 3e-2), ("ammonia", 3, 1e-3), ("methane", 1, 3e-2)):
-        against_pyro(Experiment(fuel, size=size), beta)
+    for size, beta in ((1, 3e-2), (3, 1e-3)):
+        against_pyro(Experiment("ammonia", size=size), beta)
 
 
 def against_pyro(experiment, beta):
