@@ -38,14 +38,14 @@ def test_a_sudden_expansion_reattaches_where_openfoam_does():
 
 
 def test_a_frictionless_expansion_obeys_the_momentum_balance():
-    spacings = (Spacing(8, growth=0.2), Spacing(60, growth=8, finest=0.01))
-    grid = block_grid((-4, 0, 80), spacings, (0, 1, 2), [Spacing(8)] * 2, [[True, False], [True, True]])
+    spacings = (Spacing(32, growth=0.2), Spacing(60, growth=8, finest=0.01))
+    grid = block_grid((-4, 0, 80), spacings, (0, 1, 2), [Spacing(32)] * 2, [[True, False], [True, True]])
     table = ChemistryTable.inert(density=1.0, viscosity=1e-5)
     slippery = {"inner_wall_friction": False, "outer_wall_friction": False}
     result = solve_flow(Problem(grid, (Inlet(0.0, 1.0, mass_flow=np.pi),), table, **slippery))
     rings = np.pi * np.diff(grid.y_faces**2)
     thrust = np.nansum((result.pressure + result.axial_velocity**2) * rings, axis=1)
-    force_on_step = result.pressure[8, 8:] @ rings[8:]
+    force_on_step = result.pressure[32, 32:] @ rings[32:]
     assert thrust[-1] - force_on_step == pytest.approx(thrust[0], rel=0.01)
 
 
