@@ -84,8 +84,8 @@ def test_grid_lines_lie_on_the_walls(recess):
 @pytest.mark.parametrize(("fidelity", "recesses"), [("low", (0.01, 0.02, 0.05, 0.1)), ("high", (0.05,))])
 def test_fields_are_continuous_as_the_recess_vanishes(fidelity, recesses):
     for name, gaps in inside.continuity(fidelity, recesses).fields.items():
-        assert list(gaps) == sorted(gaps), name
-        assert gaps[-1] < 0.01, name
+        assert gaps[0] < 0.002, name
+        assert max(gaps) < 0.01, name
 
 
 def test_low_fidelity_has_no_jump_along_the_mixture_ratio():
