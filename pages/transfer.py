@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.widgets.text import plain_caption
 from pages.widgets.transfer import (
     data_saved,
     engines,
@@ -32,7 +33,7 @@ for tab, show in zip(tabs, QUESTIONS.values(), strict=True):
         with tab:
             show(view)
 
-st.caption(view.experiment.provenance())
+plain_caption(view.experiment.provenance())
 with st.expander("Method"):
     st.markdown(
         r"""

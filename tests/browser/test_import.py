@@ -1,9 +1,12 @@
 import zipfile
 
+import numpy as np
 from playwright.sync_api import expect
 
+from flamelens.readers.flames import read_flame
 from flamelens.study.store import Study
 from flamelens.workflows.importing.upload import zipped
+from flamelens.workflows.manifold.bundled import flame_folder
 from tests.importing import flows
 from tests.serving import settle
 
@@ -64,3 +67,22 @@ def test_an_uploads_problems_are_listed_by_file_and_row(page, dashboard, tmp_pat
     expect(page.get_by_text("run1.csv, as it will be read")).to_be_visible()
     page.get_by_role("button", name="Import and train").click()
     expect(page.get_by_text("- cases.csv, line 5: that file is not in the upload")).to_be_visible()
+
+
+def test_the_transfer_page_takes_a_visitors_flames(page, dashboard, tmp_path):
+    sides = [sorted(flame_folder("ammonia", kelvin).glob("*.csv*"))[4:9:2] for kelvin in (400, 300)]
+    for index, path in enumerate(sides[1][:2]):
+        flame = read_flame(path)
+        header = ",".join(["T", *(f"Y_{name.lower()}" for name in flame.names[2:])])
+        np.savetxt(
+            tmp_path / f"run{index}.csv", np.delete(flame.states, 1, axis=1), delimiter=",", header=header
+        )
+    page.goto(dashboard + "/transfer?fuel=Your+own")
+    page.locator("input[type=file]").nth(0).set_input_files(sides[0])
+    page.locator("input[type=file]").nth(1).set_input_files(sorted(tmp_path.iterdir()))
+    expect(page.get_by_text(f"Left out, as missing from the target: {flame.names[1]}.")).to_be_visible()
+    expect(page.get_by_text("on the very flames that were fitted")).to_be_visible()
+    expect(page.get_by_text("Fitted: run0.csv, run1.csv.")).to_be_visible()
+    expect(page.locator(".profile")).to_contain_text("at run0.csv")
+    page.get_by_role("tab", name="Where does it fail?").click()
+    expect(page.locator(".by-flame")).to_contain_text("Flame, in the order of the files")

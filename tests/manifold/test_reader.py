@@ -24,7 +24,7 @@ REFUSED = {
     "line 3: T is 'nan'": CLEAN.replace("1800.0", "nan"),
     "line 3: Y_O2 is empty": CLEAN.replace("0.05", ""),
     "line 3: grid is '#DIV/0!'": CLEAN.replace("0.002", "#DIV/0!"),
-    "line 3: 4 values under 6 headers": CLEAN[:-14],
+    "line 3: Y_O2 is empty. Write": CLEAN[:-14],
     "line 2: T is '27'. Give temperatures in kelvin": CLEAN.replace("300.5", "27"),
     "line 2: Y_O2 is '25'. Give fractions": CLEAN.replace("0.25", "25"),
     "line 3: T is '1.800'": CLEAN.replace(",", ";").replace(".", ",").replace("1800,0", "1.800"),

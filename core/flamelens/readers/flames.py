@@ -1,4 +1,4 @@
-"""Flame files as temperature and species: Cantera's CSV, old and current, and plain tables like it."""
+"""Flame files as temperature and species: Cantera's CSV, YAML and HDF5, Tecplot and plain tables."""
 
 import re
 from collections import Counter
@@ -9,11 +9,14 @@ import numpy as np
 
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
+from flamelens.readers.containers import HDF5, YAML, read_container
+from flamelens.readers.files import read_table
 from flamelens.readers.flames_basis import basis_from_density
-from flamelens.readers.flames_table import OPENERS, Table, read_table
+from flamelens.readers.table import Table
+from flamelens.readers.text import OPENERS
 from flamelens.study.flame import TEMPERATURE, Basis, Flame
 
-SUFFIXES = (".csv", ".tsv", ".dat", ".txt")
+SUFFIXES = (".csv", ".tsv", ".dat", ".tec", ".txt", ".xlsx", *YAML, *HDF5)
 ROLES = {
     "temperature": "t temp temperature",
     "position": "grid z x distance position",
@@ -49,13 +52,20 @@ def read_flames(folder: Path) -> list[Flame]:
     """Every flame file in `folder` (or that one file), by equivalence ratio where names give it."""
     if not folder.exists():
         raise FlamelensError(f"{folder} does not exist. Give a folder of flame files.")
-    paths = sorted(filter(_is_flame_file, [folder] if folder.is_file() else folder.iterdir()))
-    if not paths:
+    flames, problems = [], []
+    for path in sorted(filter(_is_flame_file, [folder] if folder.is_file() else folder.iterdir())):
+        try:
+            flames += _flames_in(path)
+        except FlamelensError as error:
+            problems.append(str(error))
+    if problems:
+        raise FlamelensError("\n".join(problems))
+    if not flames:
         raise FlamelensError(
-            f"{folder} holds no flame files ({', '.join(SUFFIXES)}). Save each flame as CSV, "
+            f"{folder} holds no flames ({', '.join(SUFFIXES)}). Save each flame as CSV, "
             "or solve some with `flamelens flames`."
         )
-    return sorted(map(read_flame, paths), key=lambda flame: flame.equivalence_ratio or 0.0)
+    return sorted(flames, key=lambda flame: flame.equivalence_ratio or 0.0)
 
 
 def _is_flame_file(path: Path) -> bool:
@@ -64,13 +74,26 @@ def _is_flame_file(path: Path) -> bool:
     return path.is_file() and not hidden and plain.suffix.lower() in SUFFIXES
 
 
+def _flames_in(path: Path) -> list[Flame]:
+    """A YAML file may hold several flames, or none: a mechanism often lies beside them."""
+    if path.suffix.lower() in (*YAML, *HDF5):
+        return [_flame(table, f"{path}, {name}") for name, table in read_container(path).items()]
+    return [read_flame(path)]
+
+
 def read_flame(path: Path) -> Flame:
-    """A name such as `phi_1.2.csv` gives the equivalence ratio. It labels plots, and no fit needs it."""
+    """From a table."""
     table = read_table(path, _is_header)
     if table is None:
         raise FlamelensError(
             f"{path} has no header with a temperature and species. Name the columns T, Y_O2, ..."
         )
+    return _flame(table, str(path))
+
+
+def _flame(table: Table, label: str) -> Flame:
+    """A name such as `phi_1.2.csv` gives the equivalence ratio. It labels plots, and no fit needs it."""
+    path = table.path
     columns = [_column(index, header) for index, header in enumerate(table.headers)]
     remarks = [c for c in columns if c.role == "species" and not c.basis and table.is_prose(c.index)]
     species = _species(path, [column for column in columns if column not in remarks])
@@ -85,9 +108,9 @@ def read_flame(path: Path) -> Flame:
     basis = species[0].basis
     if basis is None and (density := optional("density")) is not None:
         basis = basis_from_density(names, fractions, temperature, density)
-    ratio = RATIO_IN_NAME.search(path.name)
+    ratio = RATIO_IN_NAME.search(label.removeprefix(str(path.parent)))
     return Flame(
-        label=str(path),
+        label=label,
         names=(TEMPERATURE, *names),
         states=np.column_stack([temperature, fractions]),
         basis=basis,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,19 @@ class Flame:
     position: Floats | None = None
     velocity: Floats | None = None
     equivalence_ratio: float | None = None
+
+    @property
+    def title(self) -> str:
+        if self.equivalence_ratio is not None:
+            return f"φ = {self.equivalence_ratio:g}"
+        file, comma, group = self.label.rpartition(", ")
+        return Path(file).name + comma + group if Path(file).suffix else Path(self.label).name
+
+    @property
+    def has_front(self) -> bool:
+        """Whether it runs from one temperature to another, along a rising position."""
+        rising = self.position is not None and bool((np.diff(self.position) > 0).all())
+        return rising and self.temperature[0] != self.temperature[-1]
 
     @property
     def temperature(self) -> Floats:

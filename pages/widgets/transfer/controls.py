@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -13,8 +13,11 @@ from flamelens.study.flame import Flame
 from flamelens.trainers.manifold.settings import FINE_BETA_GRID, VARIANCE_KEPT, Method, nearest_beta
 from flamelens.trainers.manifold.trial import Trial
 from flamelens.workflows.manifold.bundled import SIZES, TARGET_TEMPERATURES, Experiment, Sparsity
+from flamelens.workflows.manifold.own import OwnExperiment
 from pages.widgets.live import Frame, Slider, live_view
+from pages.widgets.transfer.own import pick_own_experiment
 
+OWN = "your own"
 SPARSITIES: tuple[Sparsity, ...] = ("flames", "probes")
 VARIANCES = (0.9, 0.99, 0.995, VARIANCE_KEPT, 0.9995, 0.9999)
 
@@ -23,7 +26,7 @@ VARIANCES = (0.9, 0.99, 0.995, VARIANCE_KEPT, 0.9995, 0.9999)
 class View:
     """What the visitor has chosen above the tabs."""
 
-    experiment: Experiment
+    experiment: Experiment | OwnExperiment
     method: Method
 
     @property
@@ -44,17 +47,9 @@ class View:
 def pick_view() -> View:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         fuel = st.selectbox(
-            "Fuel", FUELS, format_func=str.capitalize, key="fuel", bind="query-params", width=140
+            "Fuel", [*FUELS, OWN], format_func=str.capitalize, key="fuel", bind="query-params", width=140
         )
-        temperature = st.selectbox(
-            "Target inlet [K]", TARGET_TEMPERATURES, key="inlet", bind="query-params", width=120
-        )
-        sparsity = st.segmented_control(
-            "Target has few", SPARSITIES, default="flames", required=True, key="few", bind="query-params"
-        )
-        size = st.select_slider(
-            f"Target {sparsity}", SIZES[sparsity], key=sparsity, bind="query-params", width=220
-        )
+        bundled = None if fuel == OWN else _pick_bundled(fuel)
         source = st.segmented_control(
             "Source flames",
             ["as solved", "morphed"],
@@ -80,11 +75,26 @@ def pick_view() -> View:
             bind="query-params",
             help="Off: the noise level is held at the source's.",
         )
-    return View(Experiment(fuel, sparsity, size, temperature, variance), Method(source == "morphed", infer))
+    experiment = replace(bundled, variance=variance) if bundled else pick_own_experiment(variance)
+    return View(experiment, Method(source == "morphed", infer))
+
+
+def _pick_bundled(fuel: str) -> Experiment:
+    temperature = st.selectbox(
+        "Target inlet [K]", TARGET_TEMPERATURES, key="inlet", bind="query-params", width=120
+    )
+    sparsity = st.segmented_control(
+        "Target has few", SPARSITIES, default="flames", required=True, key="few", bind="query-params"
+    )
+    size = st.select_slider(
+        f"Target {sparsity}", SIZES[sparsity], key=sparsity, bind="query-params", width=220
+    )
+    return Experiment(fuel, sparsity, size, temperature)
 
 
 def pick_scalar(view: View) -> str:
-    names, marker = view.trial.scaling.names, FUELS[view.experiment.fuel].marker
+    names, fuel = view.trial.scaling.names, view.experiment.fuel
+    marker = FUELS[fuel].marker if fuel else "OH"
     index = names.index(marker) if marker in names else 0
     return st.selectbox("Species", names, index=index, key="species", bind="query-params", width=150)
 
@@ -92,11 +102,12 @@ def pick_scalar(view: View) -> str:
 def pick_flame(view: View) -> Flame:
     """By default a flame that was not fitted on, if there is one."""
     trial = view.trial
-    flames = {f"{flame.equivalence_ratio:g}": flame for flame in trial.test}
-    if len(flames) == 1:
+    if len(trial.test) == 1:
         return trial.test[0]
-    index = next(k for k, flame in enumerate(trial.test) if k > 1 and flame not in trial.target)
-    return flames[st.selectbox("Flame φ", flames, index=index, key="phi", bind="query-params", width=110)]
+    flames = {flame.title.removeprefix("φ = "): flame for flame in trial.test}
+    index = next((k for k, flame in enumerate(flames.values()) if k > 1 and flame not in trial.target), 0)
+    label, width = ("Flame φ", 110) if view.experiment.fuel else ("Flame", 220)
+    return flames[st.selectbox(label, flames, index=index, key="phi", bind="query-params", width=width)]
 
 
 def pick_mode(view: View, label: str) -> int:

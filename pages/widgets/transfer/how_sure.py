@@ -7,7 +7,6 @@ import streamlit as st
 from flamelens.figures.manifold.beta import noise_curves
 from flamelens.figures.manifold.modes import variance_map, variance_range
 from flamelens.trainers.manifold.sample_sizes import compare_noise
-from flamelens.workflows.manifold.bundled import SIZES
 from pages.widgets.live import live_view
 from pages.widgets.transfer.controls import View
 from pages.widgets.transfer.waiting import awaited
@@ -15,9 +14,9 @@ from pages.widgets.transfer.waiting import awaited
 
 def show(view: View) -> None:
     experiment, method = view.experiment, view.method
-    sizes = SIZES[experiment.sparsity]
+    sizes = experiment.sizes
     pair = (experiment.size if experiment.size != sizes[-1] else sizes[0], sizes[-1])
-    trials = {size: experiment.at_size(size).trial() for size in sorted({*pair, sizes[0], sizes[2]})}
+    trials = {size: experiment.at_size(size).trial() for size in sorted({*pair, sizes[0], sizes[:3][-1]})}
     with st.spinner("Finding the best β"):
         betas = [trials[size].curve(method).best_beta for size in pair]
     models = [

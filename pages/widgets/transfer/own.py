@@ -3,10 +3,12 @@
 import streamlit as st
 
 from flamelens.errors import FlamelensError
+from flamelens.study.flame import Basis
 from flamelens.workflows.manifold.own import OwnExperiment, OwnFlames
 from pages.widgets.text import plain_caption, plain_error
 from pages.widgets.uploads import receive, remembered
 
+_BASES: tuple[Basis, ...] = ("mass", "mole")
 _SIDES = {
     "source": "Source: many flames at a known condition",
     "target": "Target: the few at the new condition",
@@ -26,7 +28,7 @@ def pick_own_experiment(variance: float) -> OwnExperiment:
             with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
                 fractions = st.selectbox(
                     "Fractions, where a file does not say",
-                    ["mass", "mole"],
+                    _BASES,
                     None,
                     placeholder="Unknown",
                     width=240,

@@ -19,6 +19,7 @@ FORMATS = {
 
 
 def _transport(view: View) -> PcTransport:
+    assert view.experiment.fuel
     return PcTransport(load_mechanism(FUELS[view.experiment.fuel].mechanism), view.trial.scaling)
 
 
@@ -35,6 +36,16 @@ def _checks(view: View, beta: float) -> dict[str, TransportCheck]:
 
 def show(view: View) -> None:
     beta = current_beta(view)
+    if view.experiment.fuel is None:
+        st.download_button(
+            f"Download the manifold at β = {beta:.2g}",
+            lambda: manifold_npz(view.trial, view.model(beta), beta),
+            "manifold.npz",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.info("Its source terms and diffusion need your mechanism: run `flamelens transfer --mechanism`.")
+        return
     checks, model = _checks(view, beta), view.model(beta)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         mode = pick_mode(view, "PC")

@@ -19,6 +19,7 @@ Styled = tuple[str, str]
 """A name and a colour."""
 
 BAND = 2.0  # standard deviations
+_LEAST_IN_VIEW = 5
 MOST_DOTS = 400
 
 
@@ -37,7 +38,7 @@ def profile(
         trial, flame, scalar, trial.task.source_pca(), ("Source PCA", charts.SOURCE_PCA)
     )
     source_pca["line"] |= {"dash": "dash", "width": 1.5}
-    traces = [band, charts.dots(x, truth, "Cantera", GREY, size=5), source_pca, rebuilt, *extra]
+    traces = [band, charts.dots(x, truth, trial.origin, GREY, size=5), source_pca, rebuilt, *extra]
     thicknesses = 3
     if probes := next(
         (seen for seen in trial.target if seen.label == flame.label and seen is not flame), None
@@ -47,11 +48,16 @@ def profile(
             charts.dots(_distance(probes, flame), values, "Probes", charts.NO_TRANSFER, size=8, symbol="x")
         )
         thicknesses = THICKNESSES_EACH_SIDE
-    half_width, margin = 1.05e3 * thicknesses * flame_front(flame)[1], 0.3 * np.ptp(truth)
+    along, margin = charts.axis("Row of the file"), 0.3 * np.ptp(truth)
+    if flame.has_front:
+        half_width = 1.05e3 * thicknesses * flame_front(flame)[1]
+        # A counterflow flame ends as cold as it starts, and so has no thermal thickness to zoom in on.
+        zoom = {"range": [-half_width, half_width]} if (np.abs(x) < half_width).sum() > _LEAST_IN_VIEW else {}
+        along = charts.axis("Distance from the front [mm]", **zoom)
     return charts.chart(
-        f"{as_text(scalar)} at φ = {flame.equivalence_ratio:g}",
+        as_text(f"{scalar} at {flame.title}"),
         traces,
-        charts.axis("Distance from the front [mm]", range=[-half_width, half_width]),
+        along,
         charts.axis(charts.scalar_title(scalar), range=[truth.min() - margin, truth.max() + margin]),
     )
 
@@ -92,9 +98,16 @@ def parity(trial: Trial, scalar: str, models: Mapping[Styled, Autoencoder]) -> F
 def error_by_flame(trial: Trial, models: Mapping[Styled, Autoencoder]) -> Figure:
     """Each flame's NRMSE about the mean of its whole set, so that all methods share its denominator."""
 
+    by_ratio = all(
+        flame.equivalence_ratio is not None for flame in (*trial.source, *trial.target, *trial.test)
+    )
+
+    def place(flames: Sequence[Flame], flame: Flame) -> float:
+        return flame.equivalence_ratio or 0.0 if by_ratio else flames.index(flame) + 1
+
     def trace(flames: Sequence[Flame], centre: Floats, model: Autoencoder, style: Styled) -> Trace:
         errors = [nrmse(model, Moments.of(trial.scaling.rows(flame)), about=centre) for flame in flames]
-        return charts.linked_dots([flame.equivalence_ratio or 0.0 for flame in flames], errors, *style)
+        return charts.linked_dots([place(flames, flame) for flame in flames], errors, *style)
 
     source = trial.task.source
     own = Autoencoder.exact(source.moments.mean, source.components)
@@ -104,12 +117,16 @@ def error_by_flame(trial: Trial, models: Mapping[Styled, Autoencoder]) -> Figure
     seen = [
         {"type": "line", "x0": ratio, "x1": ratio, "yref": "paper", "y0": 0, "y1": 1, "opacity": 0.25}
         | {"line": {"color": GREY, "width": 6}}
-        for ratio in (flame.equivalence_ratio for flame in trial.target)
+        for ratio in (place(trial.test, flame) for flame in trial.target if by_ratio or flame in trial.test)
     ]
     # A flame that was fitted alone is matched to round-off, which would squash the rest.
     y = charts.error_axis([0.3 * trial.baselines.all_data_pca, 1.0, *(max(line["y"]) for line in traces)])
     return charts.chart(
-        "Error by flame (grey bars: fitted on)", traces, charts.axis("Equivalence ratio φ"), y, shapes=seen
+        "Error by flame (grey bars: fitted on)",
+        traces,
+        charts.axis("Equivalence ratio φ" if by_ratio else "Flame, in the order of the files"),
+        y,
+        shapes=seen,
     )
 
 
@@ -128,6 +145,7 @@ def error_by_scalar(trial: Trial, model: Autoencoder, style: Styled, count: int 
 
 
 def _distance(points: Flame, flame: Flame) -> Floats:
-    """In millimetres from the flame's front."""
-    assert points.position is not None
+    """In millimetres from the flame's front. Without one, the rows' numbers."""
+    if points.position is None or not flame.has_front:
+        return np.arange(1.0, len(points.states) + 1)
     return 1e3 * (points.position - flame_front(flame)[0])

@@ -55,6 +55,7 @@ class Trial:
     source: Sequence[Flame]
     target: Sequence[Flame]
     test: Sequence[Flame]
+    origin: str = "Cantera"
     _chosen: dict[Method, float] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -55,6 +55,10 @@ class Experiment:
     def target_folder(self) -> Path:
         return flame_folder(self.fuel, self.temperature, self.root)
 
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return SIZES[self.sparsity]
+
     def trial(self) -> Trial:
         """Shared by all who ask, with the fits made so far: they depend on nothing but the experiment."""
         return _trial(self)
@@ -63,7 +67,7 @@ class Experiment:
         return replace(self, size=size)
 
     def at_every_size(self) -> dict[int, Trial]:
-        return {size: self.at_size(size).trial() for size in SIZES[self.sparsity]}
+        return {size: self.at_size(size).trial() for size in self.sizes}
 
     def provenance(self) -> str:
         """Where the data came from, and which flames failed."""

@@ -88,8 +88,7 @@ def _thinned(target: list[Flame], flames: int | None, probes: int | None) -> lis
     if probes < 2:
         raise FlamelensError(f"--probes is {probes}. Ask for at least 2.")
     for flame in target:
-        rising = flame.position is not None and (np.diff(flame.position) > 0).all()
-        if not rising or flame.temperature[0] == flame.temperature[-1]:
+        if not flame.has_front:
             raise FlamelensError(
                 f"--probes needs a whole flame along a rising position, which {flame.label} is not. "
                 "Give it a column named grid, or leave out --probes."

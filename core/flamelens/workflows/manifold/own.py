@@ -27,11 +27,9 @@ class OwnFlames:
     def read(
         cls, source: Upload, target: Upload, test: Upload | None, *, variance: float, fractions: Basis | None
     ) -> "OwnFlames":
-        folders = [_flame_folder(upload) for upload in (source, target, test) if upload]
+        folders = _flame_folder(source), _flame_folder(target), _flame_folder(test) if test else None
         with source.own_paths(), target.own_paths(), (test or target).own_paths():
-            inputs = read_inputs(
-                *folders[:2], folders[2] if test else None, variance=variance, fractions=fractions
-            )
+            inputs = read_inputs(*folders, variance=variance, fractions=fractions)
         notes = [source.shown(target.shown((test or target).shown(note))) for note in inputs.notes]
         return cls(replace(inputs, notes=notes), variance)
 
