@@ -19,7 +19,7 @@ SAVED = {
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "padded upper-case headers": CLEAN.replace("x [m],y [m],T [K]", "  X [M] ,  Y [M],T  [K] "),
     "a title": "Run 12, final mesh,,\nexported on Monday\n\n" + CLEAN,
-    "a row of units": CLEAN.replace("x [m],y [m],T [K]", "x,y,T\nm,(m),K"),
+    "a row of units": CLEAN.replace("x [m],y [m],T [K]", "x,y,T [K]\nm,(m),K"),
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "Fortran exponents": CLEAN.replace("1500", "1.5D+03").replace("-0.002", "-2.0d-3"),
     "spaces and a comment": "# sampled\n# "

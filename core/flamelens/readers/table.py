@@ -14,7 +14,7 @@ import pandas as pd
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.readers.limits import check_cells
-from flamelens.readers.units import is_common
+from flamelens.readers.units import is_common, split_header
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -99,9 +99,7 @@ def parse_table(
             if len(headers) < 2:
                 continue
             if units := _units_below(headers, _cells("".join(lines[start + 1 : start + 2]), delimiter)):
-                headers = [
-                    f"{name} [{unit}]" if unit else name for name, unit in zip(headers, units, strict=True)
-                ]
+                headers = list(map(_with_unit, headers, units))
             first = start + 1 + bool(units)
             rows = filter(
                 any, (_cells(each, delimiter) for each in lines[first:] if not _COMMENT.match(each))
@@ -152,6 +150,11 @@ def _units_below(headers: list[str], cells: list[str]) -> list[str]:
     )
     names_above = len(cells) == len(headers) and sum(map(bool, headers)) > 1
     return units if names_above and any(units) and all(looks_right) and not any(map(is_number, units)) else []
+
+
+def _with_unit(header: str, unit: str) -> str:
+    """A unit in the header itself stands."""
+    return f"{header} [{unit}]" if unit and not split_header(header)[1] else header
 
 
 def _heads(headers: list[str], row: list[str]) -> bool:
