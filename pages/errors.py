@@ -19,7 +19,7 @@ from flamelens.figures.errors import (
     region_sketch,
 )
 from flamelens.models.protocol import FieldModel
-from flamelens.workflows.evaluate import SOURCE_LABELS, evaluate
+from flamelens.workflows.evaluate import evaluate, source_labels
 from pages.widgets.design import jump_to_case
 from pages.widgets.learning_curve import show_learning_curve
 from pages.widgets.live import show_panel
@@ -66,7 +66,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     logarithmic = st.toggle("Log scale", value=True, key="log", bind="query-params")
 evaluation = evaluation_of(study.folder, version_of(study.folder), group)
-labels = SOURCE_LABELS | {name: kind.label for name, (kind, _) in own_models().items()}
+labels = source_labels(study) | {name: kind.label for name, (kind, _) in own_models().items()}
 if group == CROSS_VALIDATION:
     st.info(
         f"Scored on {evaluation.method}: each is predicted by kriging that was fitted without it, and so on "

@@ -15,7 +15,8 @@ from flamelens.workflows.models import train
 from pages.widgets.import_form import show_form
 from pages.widgets.study import OwnStudy, own_study, use_study
 from pages.widgets.text import plain_error
-from pages.widgets.uploads import receive, watch
+from pages.widgets.uploads import receive
+from pages.widgets.waiting import Count, counting, watch
 
 JOB, UNET_JOB = "import.job", "unet.job"
 
@@ -26,20 +27,18 @@ def start(manifest: Path, options: ImportOptions) -> None:
     if running := st.session_state.get(JOB):
         running.cancel()
     st.session_state[JOB] = Job(
-        lambda report: OwnStudy(
-            files, import_upload(files, manifest, options, lambda done, of: report(done / of))
-        )
+        counting(lambda progress: OwnStudy(files, import_upload(files, manifest, options, progress)))
     )
 
 
 def start_unet(own: OwnStudy) -> None:
     st.session_state[UNET_JOB] = Job(
-        lambda report: train(own.imported.study, "unet", progress=lambda done, of: report(done / of))
+        counting(lambda progress: train(own.imported.study, "unet", progress=progress))
     )
 
 
 status = st.container()
-job: Job[float, OwnStudy] | None = st.session_state.get(JOB)
+job: Job[Count, OwnStudy] | None = st.session_state.get(JOB)
 if job and not job.cancelled:
     with status:
         if job.done:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from flamelens.workflows.unet_tuning import Transfer
 from pages.widgets.study import Version, current_study, pick_field, version_of
+from pages.widgets.text import plain_caption
 from pages.widgets.train_controls import show_controls
 from pages.widgets.train_features import show_features
 from pages.widgets.train_run import own_run, show_run, show_starting_point
@@ -43,7 +44,7 @@ if features.open:
     with features:
         show_features(transfer, field)
 
-st.text(study.description.truth)
+plain_caption(study.description.truth)
 with st.expander("Method"):
     st.markdown(
         r"""

@@ -1,16 +1,16 @@
 """The learning curve of a study: the stored one, or one computed for this visitor."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from flamelens.analysis.learning_curve import LearningCurve
 from flamelens.figures.learning_curve import curve_figure, savings_figure
-from flamelens.jobs.background import Job
 from flamelens.study.description import Field
 from flamelens.study.store import Study
 from flamelens.workflows.learning_curve import learning_curve, stored_learning_curve
 from pages.widgets.live import show_panels
+from pages.widgets.waiting import awaited, job_for
+
+_JOB = "learning curve"
 
 
 def show_learning_curve(study: Study, field: Field) -> None:
@@ -29,29 +29,9 @@ def show_learning_curve(study: Study, field: Field) -> None:
 
 
 def _computed(study: Study) -> LearningCurve | None:
-    key = f"learning curve {study.training_digest()}"
-
-    def work(report: Callable[[float], None]) -> LearningCurve:
-        return learning_curve(study, progress=lambda done, total: report(done / total))
-
-    job: Job[float, LearningCurve] | None = st.session_state.get(key)
-    if job is None or job.cancelled:
-        st.caption(
-            "This refits kriging about twenty times. `flamelens learning-curve STUDY` stores the result."
-        )
-        st.button("Compute the curve", on_click=lambda: st.session_state.update({key: Job(work)}))
-        return None
-    if not job.done:
-        _watch(job)
-        return None
-    return job.result()
-
-
-@st.fragment(run_every=0.5)
-def _watch(job: Job[float, LearningCurve]) -> None:
-    if job.done or job.cancelled:
-        st.rerun()
-    st.progress(
-        job.updates[-1] if job.updates else 0.0, "Waiting for other jobs" if job.queued else "Refitting"
-    )
-    st.button("Cancel", on_click=job.cancel)
+    inputs = study.training_digest()
+    if job_for(_JOB, inputs) is None:
+        st.caption("This refits kriging about twenty times. `flamelens learning-curve STUDY` stores it.")
+        if not st.button("Compute the curve"):
+            return None
+    return awaited(_JOB, inputs, "Refitting", lambda progress: learning_curve(study, progress=progress))

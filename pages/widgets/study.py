@@ -58,8 +58,10 @@ def own_study() -> OwnStudy | None:
 def use_study(own: OwnStudy | None) -> None:
     """Forgets the design, models, choices and jobs that belonged to the study before."""
     for key in [key for key in st.session_state if not str(key).startswith(("import.", "$$"))]:
-        if isinstance(dropped := st.session_state.pop(key), Job):
-            dropped.cancel()
+        dropped = st.session_state.pop(key)
+        for held in dropped if isinstance(dropped, tuple) else (dropped,):
+            if isinstance(held, Job):
+                held.cancel()
     st.query_params.clear()
     st.session_state["own_study"] = own
 

@@ -1,11 +1,10 @@
-"""A visitor's upload, and work on it. Their session holds both, so nobody else can reach them."""
+"""A visitor's upload. Their session holds it, so nobody else can reach it."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
 import streamlit as st
 
-from flamelens.jobs.background import Job
 from flamelens.workflows.importing.upload import Upload
 
 Result = TypeVar("Result")
@@ -25,12 +24,3 @@ def receive(label: str, *, key: str) -> Upload | None:
         return None
     identities = [file.file_id for file in files]
     return remembered(f"{key}.upload", identities, lambda: Upload((file.name, file) for file in files))
-
-
-@st.fragment(run_every=0.4)
-def watch(job: Job[float, Result], title: str) -> None:
-    """A job whose updates are its share done."""
-    if job.done or job.cancelled:
-        st.rerun()
-    st.progress(job.updates[-1] if job.updates else 0.0, "Waiting for other jobs" if job.queued else title)
-    st.button("Cancel", on_click=job.cancel)

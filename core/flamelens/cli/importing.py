@@ -56,6 +56,7 @@ def import_cases(
 ) -> None:
     """Build a study from your CFD files, or add cases to one, and fit the default model."""
     from flamelens.workflows import models
+    from flamelens.workflows.design.metrics import store_metrics
     from flamelens.workflows.importing.study import import_study
     from flamelens.workflows.importing.summary import summary_of
 
@@ -78,6 +79,7 @@ def import_cases(
     if train:
         with progress_bar("Training") as progress:
             models.train(imported.study, progress=progress)
+        store_metrics(imported.study)
     note(f"Wrote {output}. Next: `flamelens {'serve' if train else 'train'} {output}`.")
 
 

@@ -10,9 +10,11 @@ from flamelens.analysis.evaluation import (
 from flamelens.errors import FlamelensError
 from flamelens.study.store import Study
 from flamelens.workflows.cross_validation import cross_validate
-from flamelens.workflows.models import DEFAULT_MODEL, MODEL_KINDS, open_model, trained_models
+from flamelens.workflows.models import DEFAULT_MODEL, MODEL_KINDS, model_kinds, open_model, trained_models
 
-SOURCE_LABELS = {kind.name: kind.label for kind in MODEL_KINDS.values()} | {LOW_FIDELITY: "LF simulation"}
+
+def source_labels(study: Study) -> dict[str, str]:
+    return {kind.name: kind.label for kind in model_kinds(study)} | {LOW_FIDELITY: "LF simulation"}
 
 
 def evaluate(study: Study, *, group: str | None = None, refit_all: bool = False) -> Evaluation:

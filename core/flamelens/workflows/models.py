@@ -1,6 +1,6 @@
 """Training, listing and opening a study's models, whatever their kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from flamelens.errors import FlamelensError
@@ -40,6 +40,7 @@ MODEL_KINDS = {
         ModelKind("unet-low", "unet", "U-Net, LF data only", _HELD_OUT),
     )
 }
+_ONE_FIDELITY_LABELS = {"kriging": "Kriging", "unet": "U-Net"}
 
 
 def train(study: Study, model: str = DEFAULT_MODEL, *, progress: Progress = silent) -> list[str]:
@@ -50,9 +51,18 @@ def train(study: Study, model: str = DEFAULT_MODEL, *, progress: Progress = sile
     return list(fitted)
 
 
+def model_kinds(study: Study) -> list[ModelKind]:
+    """With one fidelity, no label speaks of fusion or transfer."""
+    if study.select("low", "train") and study.select("high", "train"):
+        return list(MODEL_KINDS.values())
+    return [
+        replace(kind, label=_ONE_FIDELITY_LABELS.get(name, kind.label)) for name, kind in MODEL_KINDS.items()
+    ]
+
+
 def trained_models(study: Study) -> list[ModelKind]:
     """The models that match the study's present training cases, best first."""
-    kinds = [kind for kind in MODEL_KINDS.values() if is_current(study, kind.name)]
+    kinds = [kind for kind in model_kinds(study) if is_current(study, kind.name)]
     if not kinds:
         raise FlamelensError(f"No model matches the study's cases. Run `flamelens train {study.folder}`.")
     return kinds

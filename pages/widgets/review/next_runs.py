@@ -11,7 +11,7 @@ from flamelens.workflows.design.suggest import Suggestion, run_and_learn, sugges
 from pages.widgets.live import show_panel
 from pages.widgets.review.state import Review
 from pages.widgets.study import Version, version_of
-from pages.widgets.transfer.waiting import awaited, job_for
+from pages.widgets.waiting import awaited, job_for
 
 _MOST_RUNS = 12
 

@@ -7,7 +7,7 @@ from flamelens.figures.manifold.sample_sizes import beta_by_size, error_by_size
 from flamelens.trainers.manifold.sample_sizes import compare_sizes, size_without_transfer
 from pages.widgets.live import live_view
 from pages.widgets.transfer.controls import View
-from pages.widgets.transfer.waiting import awaited
+from pages.widgets.waiting import awaited
 
 
 def show(view: View) -> None:

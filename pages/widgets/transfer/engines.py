@@ -12,7 +12,7 @@ from flamelens.trainers.manifold.closed_form import Fit
 from flamelens.trainers.manifold.settings import SviSettings
 from pages.widgets.live import live_view, show_panel
 from pages.widgets.transfer.controls import View, current_beta, pick_flame, pick_scalar
-from pages.widgets.transfer.waiting import job_for, start_job
+from pages.widgets.waiting import job_for, start_job
 
 
 def show(view: View) -> None:

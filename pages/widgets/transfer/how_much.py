@@ -8,7 +8,7 @@ from flamelens.figures.manifold.reconstruction import profile
 from flamelens.trainers.manifold.settings import BETA_GRID, FINE_BETA_GRID
 from pages.widgets.live import Frame
 from pages.widgets.transfer.controls import View, automatic_button, beta_view, pick_flame, pick_scalar
-from pages.widgets.transfer.waiting import ensure_job
+from pages.widgets.waiting import ensure_job
 
 
 def show(view: View) -> None:

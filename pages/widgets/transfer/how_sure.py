@@ -9,7 +9,7 @@ from flamelens.figures.manifold.modes import variance_map, variance_range
 from flamelens.trainers.manifold.sample_sizes import compare_noise
 from pages.widgets.live import live_view
 from pages.widgets.transfer.controls import View
-from pages.widgets.transfer.waiting import awaited
+from pages.widgets.waiting import awaited
 
 
 def show(view: View) -> None:

@@ -7,7 +7,7 @@ from flamelens.figures.manifold.modes import mode_shape, variance_left
 from flamelens.trainers.manifold.sample_sizes import compare_last_modes
 from pages.widgets.live import Frame
 from pages.widgets.transfer.controls import View, beta_view, pick_mode
-from pages.widgets.transfer.waiting import awaited
+from pages.widgets.waiting import awaited
 
 
 def show(view: View) -> None:

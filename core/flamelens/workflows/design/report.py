@@ -32,7 +32,7 @@ from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
 from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import held_out_cases, held_out_checks, open_metrics, stored_truth
-from flamelens.workflows.evaluate import SOURCE_LABELS, evaluate
+from flamelens.workflows.evaluate import evaluate, source_labels
 from flamelens.workflows.export import check_output
 from flamelens.workflows.models import DEFAULT_MODEL, MODEL_KINDS, open_model
 
@@ -127,7 +127,7 @@ def _errors(study: Study, model: FieldModel) -> dict[str, Any]:
         return {"missing": str(error)}
     table = evaluation.by_region()
     own = table[table["source"] == DEFAULT_MODEL]
-    sources = {source: SOURCE_LABELS[source] for source in evaluation.sources}
+    sources = {source: source_labels(study)[source] for source in evaluation.sources}
     field = study.description.fields[0].name
     return {
         "missing": None,

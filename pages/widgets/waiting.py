@@ -27,10 +27,13 @@ def start_job(name: str, inputs: object, work: Callable[[Callable[[Any], None]],
     return job
 
 
+def counting(work: Callable[[Progress], Result]) -> Callable[[Callable[[Count], None]], Result]:
+    """The work as a job takes it, with its progress as the updates."""
+    return lambda report: work(lambda done, total: report((done, total)))
+
+
 def ensure_job(name: str, inputs: object, work: Callable[[Progress], Result]) -> Job[Count, Result]:
-    return job_for(name, inputs) or start_job(
-        name, inputs, lambda report: work(lambda done, total: report((done, total)))
-    )
+    return job_for(name, inputs) or start_job(name, inputs, counting(work))
 
 
 def awaited(name: str, inputs: object, title: str, work: Callable[[Progress], Result]) -> Result | None:
@@ -40,13 +43,13 @@ def awaited(name: str, inputs: object, title: str, work: Callable[[Progress], Re
         st.button(f"Resume: {title}", on_click=st.session_state.pop, args=(f"job.{name}", None))
         return None
     if not job.done:
-        _watch(job, title)
+        watch(job, title)
         return None
     return job.result()
 
 
 @st.fragment(run_every=0.5)
-def _watch(job: Job[Count, Any], title: str) -> None:
+def watch(job: Job[Count, Any], title: str) -> None:
     if job.done or job.cancelled:
         st.rerun()
     done, total = job.updates[-1] if job.updates else (0, 1)
