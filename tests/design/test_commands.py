@@ -49,6 +49,15 @@ def test_the_solver_bears_out_a_limited_optimum(run):
     assert unmixedness["truth"] == pytest.approx(unmixedness["value"], rel=0.05)
 
 
+def test_a_pick_past_every_training_case_comes_with_a_warning(run, plate):
+    assert (
+        "beyond the high-fidelity training cases (a from"
+        in run("optimize", plate.folder, "--maximize", "f:max")[2]
+    )
+    inside = ("--minimize", "f:mean:Right", "--limit", "f:mean:Left<=2.8")
+    assert run("optimize", plate.folder, *inside)[2] == ""
+
+
 def test_two_goals_give_a_front(run, plate):
     code, out, _ = run("optimize", plate.folder, "--minimize", "f:mean:Left", "--maximize", "f:max")
     assert code == 0

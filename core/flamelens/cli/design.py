@@ -23,7 +23,7 @@ def optimize(
         Names, typer.Option("--limit", metavar="'METRIC<=X'", help="Or 'METRIC>=X', in the metric's unit.")
     ] = None,
     margin: Annotated[
-        bool, typer.Option(help="Hold each limit over the whole 90 % interval, or for the estimate alone.")
+        bool, typer.Option(help="Under limits, go by the bad end of each 90 % interval, not the estimate.")
     ] = True,
     verify: Annotated[bool, typer.Option("--verify", help="Run the high-fidelity solver there.")] = False,
     as_json: AsJson = False,
@@ -37,7 +37,13 @@ def optimize(
     from flamelens.figures.design_space import design_text
     from flamelens.study.store import Study
     from flamelens.workflows.design.metrics import open_metrics
-    from flamelens.workflows.design.optimize import broken_limits, optimum_of, parse_limit, verified
+    from flamelens.workflows.design.optimize import (
+        beyond_cases,
+        broken_limits,
+        optimum_of,
+        parse_limit,
+        verified,
+    )
 
     goals = [Goal(name) for name in minimize or []] + [Goal(name, maximize=True) for name in maximize or []]
     problem = Problem(tuple(goals), tuple(map(parse_limit, limits or [])), margin)
@@ -46,6 +52,8 @@ def optimize(
     found = optimum_of(model, problem)
     if verify:
         found = verified(model, found)
+    elif warning := beyond_cases(opened, found.design):
+        note(f"Warning: {warning}")
     for limit in broken_limits(problem, found.metrics):
         note(f"Warning: the solver's result breaks {limit}.")
     if as_json:

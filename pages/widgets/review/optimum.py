@@ -10,7 +10,7 @@ from flamelens.errors import FlamelensError
 from flamelens.figures.design.charts import front_figure
 from flamelens.figures.design.metrics import metrics_table, number
 from flamelens.figures.design_space import design_text
-from flamelens.workflows.design.optimize import Optimum, broken_limits, optimum_of
+from flamelens.workflows.design.optimize import Optimum, beyond_cases, broken_limits, optimum_of
 from pages.widgets.design import set_design
 from pages.widgets.live import show_panel
 from pages.widgets.review.state import Review
@@ -34,7 +34,7 @@ def show(review: Review) -> None:
         while len(limits) < _MOST_LIMITS and (limit := _limit(review, len(limits) + 1)):
             limits.append(limit)
         margin = st.toggle(
-            "Hold limits over the whole 90 % interval", True, key="margin", bind="query-params"
+            "Under limits, go by the bad end of each 90 % interval", True, key="margin", bind="query-params"
         )
         st.caption("A second goal gives a Pareto front. Click a point of it to choose that design.")
     with result:
@@ -112,6 +112,8 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     if known := [each for each in scores.values() if each.truth is not None]:
         inside = sum(each.covered for each in known)
         st.success(f"The simulation lies inside the 90 % interval for {inside} of {len(known)} metrics.")
+    elif warning := beyond_cases(review.study, design):
+        plain_caption(f"⚠ {warning}")
     for limit in broken_limits(problem, scores):
         st.warning("The simulation breaks a limit.")
         plain_caption(str(limit))

@@ -8,8 +8,9 @@ from flamelens.analysis.design.estimates import Estimate, MetricModel
 from flamelens.analysis.design.optimum import Limit, Problem, balanced, best_designs, costs_of
 from flamelens.errors import FlamelensError
 from flamelens.study.description import Description
+from flamelens.study.geometry import Design
 from flamelens.study.store import Study
-from flamelens.workflows.design.metrics import open_metrics
+from flamelens.workflows.design.metrics import best_fidelity, open_metrics
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,21 @@ def broken_limits(problem: Problem, metrics: dict[str, Estimate]) -> list[Limit]
     """The limits that the simulation's own values break."""
     truths = {name: each.truth for name, each in metrics.items() if each.truth is not None}
     return [each for each in problem.limits if each.metric in truths and each.excess(truths[each.metric]) > 0]
+
+
+def beyond_cases(study: Study, design: Design) -> str | None:
+    """A warning if the design lies past every training case of the best fidelity, as optima tend to."""
+    cases, passed = study.select(best_fidelity(study), "train"), []
+    for name, value in design.items():
+        solved = [case.design[name] for case in cases]
+        if not min(solved) <= value <= max(solved):
+            passed.append(f"{name} from {min(solved):g} to {max(solved):g}")
+    if not passed:
+        return None
+    return (
+        f"This design lies beyond the {best_fidelity(study)}-fidelity training cases ({', '.join(passed)}), "
+        "where intervals can be too narrow. Simulate it before relying on it."
+    )
 
 
 def parse_limit(text: str) -> Limit:
