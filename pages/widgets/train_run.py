@@ -65,7 +65,8 @@ def own_run() -> OwnRun | None:
 def start_run(transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: Recipe) -> None:
     if earlier := own_run():
         earlier.job.cancel()
-    st.session_state["own_run"] = OwnRun(transfer, field, chosen, recipe)
+    run = st.session_state["own_run"] = OwnRun(transfer, field, chosen, recipe)
+    st.session_state["own_run.job"] = run.job  # where a change of study finds it, to cancel it
 
 
 def show_run(run: OwnRun) -> None:
@@ -127,5 +128,5 @@ def _show_outcome(run: OwnRun) -> None:
         f"Done. The held-out error of {run.field.name} went from {first.error:.1f} % to {last.error:.1f} %."
     )
     st.space("stretch")
-    st.page_link("pages/explore.py", label="Explore with it", query_params={"model": OWN_MODEL.name})
+    st.page_link("pages/explore.py", label="Explore with it", query_params={"model": OWN_MODEL.label})
     st.page_link("pages/errors.py", label="See its errors", query_params={"field": run.field.name})

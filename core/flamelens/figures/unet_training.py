@@ -28,7 +28,13 @@ def curves_figure(history: Sequence[Epoch], *, epochs: int, height: int) -> dict
         _curve("Held-out error", {number: each.error for number, each in measured.items()}, VERMILION)
         | {"yaxis": "y2", "showlegend": False},
     ]
-    logarithmic = {"type": "log", "exponentformat": "none", "minorloglabels": "complete"}
+    logarithmic = {
+        "type": "log",
+        "exponentformat": "none",
+        "minorloglabels": "complete",
+        "showticklabels": bool(history),
+        "showgrid": bool(history),
+    }
     layout = {
         "height": height,
         "margin": {"l": 64, "r": 16, "t": 28, "b": 42},

@@ -8,6 +8,7 @@ from flamelens.analysis.unet_features import FeaturePreservation, feature_preser
 from flamelens.errors import FlamelensError
 from flamelens.models.unet.model import UNetModel
 from flamelens.models.unet.storage import SOURCE, TARGET
+from flamelens.models.unet.threads import one_thread
 from flamelens.study.cases import Case
 from flamelens.study.description import Field
 from flamelens.study.store import Study
@@ -55,6 +56,7 @@ class Transfer:
             raise FlamelensError("Leave at least one case out: it measures the network's error.")
         return others
 
+    @one_thread()
     def fine_tune(
         self,
         field: Field,
@@ -69,6 +71,7 @@ class Transfer:
         tuned = tune_watched(self.source.networks[field.name], training, held_out, recipe, report)
         return replace(self.target, networks={**self.target.networks, field.name: tuned})
 
+    @one_thread()
     def feature_preservation(self, field: Field, tuned: UNetModel | None = None) -> FeaturePreservation:
         """Compares the source with `tuned`, or with the stored network, over the training designs."""
         designs = [case.design for case in self.study.cases if case.split == "train"]

@@ -7,6 +7,7 @@ import numpy as np
 
 from flamelens.models.protocol import Prediction
 from flamelens.models.unet.field import FieldNetwork
+from flamelens.models.unet.threads import one_thread
 from flamelens.study.description import Description
 from flamelens.study.geometry import Design
 from flamelens.study.resampling import raster
@@ -19,6 +20,7 @@ class UNetModel:
     description: Description
     networks: Mapping[str, FieldNetwork]
 
+    @one_thread()
     def predict(self, design: Design) -> Prediction:
         grid = raster(self.description.geometry, design)
         fields, std = {}, {}

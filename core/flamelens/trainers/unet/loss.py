@@ -39,8 +39,8 @@ class Targets:
 
     def loss(self, output: Tensor, cases: Tensor, recipe: Recipe) -> Tensor:
         """Squared misses of the values, and of the differences between neighbouring fluid cells."""
-        fluid, weights = self.fluid[cases].float(), self.weights[cases]
-        miss = output - self.values[cases]
+        values, fluid, weights = (t.index_select(0, cases) for t in (self.values, self.fluid, self.weights))
+        miss, fluid = output - values, fluid.float()
         along = _weighted_squares(miss.diff(dim=1), weights[:, 1:] * fluid[:, :-1])
         across = _weighted_squares(miss.diff(dim=2), weights[:, :, 1:] * fluid[:, :, :-1])
         total = recipe.mse_weight * _weighted_squares(miss, weights) + recipe.gradient_weight * (

@@ -78,8 +78,9 @@ class Run:
         )
         fast = FastUNet(self._network, self._hardware.dtype)
         total = torch.zeros((), device=self._hardware.device)
-        for cases in batches:
-            frozen = [features[cases].permute(0, 3, 1, 2) for features in self._frozen]
+        for batch in batches:
+            cases = batch.to(self._hardware.device)
+            frozen = [features.index_select(0, cases).permute(0, 3, 1, 2) for features in self._frozen]
             below = frozen[-1] if frozen else self._inputs(cases)
             encoded = frozen + fast.encode(below, start=len(frozen), dropout=dropout)
             loss = self._targets.loss(fast.decode(encoded, dropout), cases, self.recipe)
