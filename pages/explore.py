@@ -33,7 +33,8 @@ solved, metrics = solved_designs(), current_metrics(study)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     kind, model = pick_model(study)
-    st.space("stretch")
+    with st.container(width="stretch"):
+        plain_caption(description.truth)
     field = pick_field(study)
     has_truth = study.case_at(design, "high") is not None or "high" in solved.at(design)
     st.button(
@@ -78,7 +79,7 @@ live_view(
 )
 with show_solve_in:
     show_solve(solved)
-plain_caption(f"{description.truth} {isoline_legend(study)} Drag to zoom, double-click to go back.")
+plain_caption(f"{isoline_legend(study)} Drag to zoom, double-click to go back.")
 
 split, profiles, cases, method = st.tabs(
     ["Split view", "Profiles", "Design space", "Method"], key="tab", on_change="rerun", bind="query-params"

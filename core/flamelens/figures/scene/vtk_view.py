@@ -57,7 +57,8 @@ def _render(folder: Path, scale: str, low: float, high: float) -> None:
         )
     plotter.set_background("#30343b")
     plotter.view_vector((0.4, -1, 0.7), viewup=(0, 0, 1))
-    plotter.camera.zoom(2.2)
+    plotter.camera.Dolly(2.2)  # the viewer keeps a position, but not a zoom
+    plotter.reset_camera_clipping_range()
     plotter.trame.export_html(folder / "scene.html")
     plotter.close()
 
