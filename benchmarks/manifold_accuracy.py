@@ -1,6 +1,6 @@
 """The automatic beta against the best in hindsight, and the morphed source against the paper's method.
 
-    python -m benchmarks.manifold_accuracy [--root DIR] [--fuel NAME ...] [--temperature K ...] [--csv every_case.csv]
+    python -m benchmarks.manifold_accuracy [--root DIR] [--fuel NAME ...] [--temperature K ...] [--csv F]
 
 Every target temperature, both kinds of sparsity and every sample size. `manifold_assets` fills a `--root`.
 """
