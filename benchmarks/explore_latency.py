@@ -41,6 +41,10 @@ class Film:
         self.session.on("Page.screencastFrame", self._keep)
         self.session.send("Page.startScreencast", {"format": "png", "maxWidth": VIEWPORT["width"] // SHRINK})
 
+    def stop(self):
+        self.session.remove_listener("Page.screencastFrame", self._keep)
+        self.page.wait_for_timeout(300)
+
     def _keep(self, frame):
         self.frames.append((1000 * frame["metadata"]["timestamp"], frame["data"]))
         self.session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
@@ -126,6 +130,8 @@ def main():
         for name, value in medians.items():
             print(f"{name}: {value:.0f} ms to settled pixels, {value / medians['flamelens']:.1f} times ours")
         print(f"Drag: {films['flamelens'][0].frame_rate():.1f} frames a second")
+        for film, _ in films.values():
+            film.stop()
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ from tests import serving
 SECONDS = 3.0
 COUNT_FRAMES = """() => {
     const plot = document.querySelector('.maps .plot');
-    let shown = plot.layout.shapes[0].x0;
+    let shown = plot._fullData.at(-1).x[0];
     window.painted = 0;
     const look = () => {
-        window.painted += plot.layout.shapes[0].x0 != shown;
-        shown = plot.layout.shapes[0].x0;
+        window.painted += plot._fullData.at(-1).x[0] != shown;
+        shown = plot._fullData.at(-1).x[0];
         requestAnimationFrame(look);
     };
     look();

@@ -7,7 +7,7 @@ from plotly.colors import sample_colorscale
 
 from flamelens.figures.manifold import charts
 from flamelens.figures.manifold.charts import Figure, Trace
-from flamelens.figures.style import GREY
+from flamelens.figures.style import GREY, translucent
 from flamelens.trainers.manifold.settings import Method
 from flamelens.trainers.manifold.trial import BetaCurve, Trial
 
@@ -34,12 +34,15 @@ def error_curve(trial: Trial, method: Method, beta: float, extra: Sequence[Trace
         mark(beta, "", 11, "circle"),
         *extra,
     ]
-    at = float(charts.on_beta_axis(beta))
-    cursor = {"type": "rect", "x0": at - 0.12, "x1": at + 0.12, "yref": "paper", "y0": 0, "y1": 1}
-    cursor |= {"fillcolor": colour, "opacity": 0.3, "line": {"width": 0}}
-    shown = [*curve.errors, baselines.source_pca, baselines.all_data_pca, rival_error]
-    y = charts.error_axis(shown)
-    return charts.chart("Error on the whole target", traces, charts.beta_axis(), y, shapes=[cursor])
+    y = charts.error_axis([*curve.errors, baselines.source_pca, baselines.all_data_pca, rival_error])
+    # A trace rather than a shape: with the layout unchanged, a drag redraws only the traces.
+    cursor = charts.line(charts.on_beta_axis([beta, beta]), 10 ** np.array(y["range"]), "Slider", colour)
+    cursor |= {
+        "line": {"color": translucent(colour, 0.3), "width": 8},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    return charts.chart("Error on the whole target", [*traces, cursor], charts.beta_axis(), y)
 
 
 def error_curves(title: str, curves: Mapping[str, BetaCurve], floor: float) -> Figure:

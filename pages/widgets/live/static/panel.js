@@ -4,6 +4,7 @@ import { paint, valueAt } from "./paint.js";
 
 const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["select2d", "lasso2d"] };
 const MAP_CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
+const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const mapPanels = new Set();
 // Map axes that start with the same range zoom together, on any panel.
 const zooms = new Map();
@@ -100,6 +101,13 @@ export class Panel {
     if (this.canvas) for (const [name, axis] of axesOf(layout)) axis.range = [...this.rangeOf(name)];
     else layout.uirevision ??= "kept";
     Object.assign(layout, { template, width, height: this.root.clientHeight });
+    const setting = JSON.stringify([layout, data.map(({ x, y, ...style }) => style)]);
+    const onlyPointsMoved = setting === this.setting && layout.xaxis?.range && layout.yaxis?.range;
+    this.setting = setting;
+    if (onlyPointsMoved && !this.canvas && data.every(({ type = "scatter" }) => type === "scatter")) {
+      // Axes and legend stay as they are, which is most of the work. A newer frame interrupts this one.
+      return Plotly.animate(this.plot, { data }, AT_ONCE).catch(() => {});
+    }
     await Plotly.react(this.plot, data, layout, this.canvas ? MAP_CONFIG : CONFIG);
     if (!first) return;
     this.plot.on("plotly_click", ({ points }) => this.onClick(points[0].customdata));
