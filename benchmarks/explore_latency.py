@@ -22,7 +22,7 @@ from tests import serving
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
 VIEWPORT = {"width": 1400, "height": 950}
 SHRINK = 4
-MOVES = 12
+MOVES = 10
 DRAG_SECONDS = 3
 
 

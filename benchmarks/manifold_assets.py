@@ -1,7 +1,7 @@
 """Rebuilds the bundled flames, or those of another fuel for the other manifold benchmarks.
 
     python -m benchmarks.manifold_assets
-    python -m benchmarks.manifold_assets --root /tmp/flames --fuel blend gri30.yaml CH4:0.5,H2:0.3,CO:0.2
+    python -m benchmarks.manifold_assets --root flames --fuel blend gri30.yaml CH4:0.5,H2:0.3,CO:0.2
 
 Flames already there are kept, so delete a folder to solve it again.
 """

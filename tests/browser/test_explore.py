@@ -112,12 +112,15 @@ def test_solve_here_brings_truth_to_a_new_design(page, dashboard):
     open_explore(page, dashboard, "OF=2.5&l_r=1&d_c=6")
     assert colour(page, "truth", 50, 3, row=2) == [0, 0, 0, 0]
     page.get_by_role("button", name="Solve here").click()
-    page.locator(".high .scatterlayer .js-line").first.wait_for(state="attached", timeout=240_000)
+    page.locator(".low .scatterlayer .js-line").first.wait_for(state="attached", timeout=240_000)
     expect(page.locator(".truth")).to_contain_text(
         "High-fidelity truth, T [K] (solved here)", timeout=240_000
     )
     settle(page)
-    assert colour(page, "truth", 50, 3, row=2) == pytest.approx(colour(page, "truth", 50, 3), abs=25)
+    page.mouse.move(*point(page, "truth", 70, 3.3))
+    readings = dict(re.findall(r"(.+), T: (\S+) K", page.locator(".truth .readout").inner_text()))
+    assert float(readings["HF truth"]) > 2000
+    assert float(readings["HF truth"]) == pytest.approx(float(readings["Prediction"]), rel=0.05)
 
 
 def test_a_bad_link_opens_at_the_default(page, dashboard):

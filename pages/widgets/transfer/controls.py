@@ -86,9 +86,7 @@ def _pick_bundled(fuel: str) -> Experiment:
     sparsity = st.segmented_control(
         "Target has few", SPARSITIES, default="flames", required=True, key="few", bind="query-params"
     )
-    size = st.select_slider(
-        f"Target {sparsity}", SIZES[sparsity], key=sparsity, bind="query-params", width=220
-    )
+    size = st.selectbox(f"Target {sparsity}", SIZES[sparsity], key=sparsity, bind="query-params", width=120)
     return Experiment(fuel, sparsity, size, temperature)
 
 

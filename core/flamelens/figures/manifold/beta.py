@@ -32,7 +32,6 @@ def error_curve(trial: Trial, method: Method, beta: float, extra: Sequence[Trace
         mark(automatic, "Automatic β", 17, "diamond-open"),
         mark(curve.best_beta, "Best in hindsight", 10, "star"),
         mark(beta, "", 11, "circle"),
-        *extra,
     ]
     y = charts.error_axis([*curve.errors, baselines.source_pca, baselines.all_data_pca, rival_error])
     # A trace rather than a shape: with the layout unchanged, a drag redraws only the traces.
@@ -42,7 +41,7 @@ def error_curve(trial: Trial, method: Method, beta: float, extra: Sequence[Trace
         "showlegend": False,
         "hoverinfo": "skip",
     }
-    return charts.chart("Error on the whole target", [*traces, cursor], charts.beta_axis(), y)
+    return charts.chart("Error on the whole target", [*traces, cursor, *extra], charts.beta_axis(), y)
 
 
 def error_curves(title: str, curves: Mapping[str, BetaCurve], floor: float) -> Figure:
