@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from flamelens.errors import FlamelensError
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
@@ -16,6 +18,17 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path, remedy: str) -> None:
+    """Refuses a folder that could be neither written nor made. Only trying tells: modes can mislead."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    probe = nearest / f".partial-{uuid4().hex}"
+    try:
+        probe.touch()
+    except OSError as error:
+        raise FlamelensError(f"Cannot write in {nearest} ({error.strerror}). {remedy}") from error
+    probe.unlink()
 
 
 def as_spreadsheet_text(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from flamelens.cli.terminal import progress_bar
+from flamelens.cli.training import open_to_train
 
 commands = typer.Typer()
 
@@ -13,10 +14,9 @@ commands = typer.Typer()
 @commands.command()
 def learning_curve(study: Annotated[Path, typer.Argument(help="A study's folder.")]) -> None:
     """Compute and store kriging's error against the number of high-fidelity runs."""
-    from flamelens.study.store import Study
     from flamelens.workflows.learning_curve import learning_curve, store_learning_curve
 
-    opened = Study.open(study)
+    opened = open_to_train(study)
     with progress_bar("Refitting") as progress:
         curve = learning_curve(opened, progress=progress)
     store_learning_curve(opened, curve)

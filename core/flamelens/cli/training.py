@@ -1,12 +1,16 @@
 """Commands that fit a study's models."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from flamelens.cli.terminal import AsJson, Scheduler, Workers, note, parse_settings, print_json, progress_bar
 from flamelens.errors import FlamelensError
+from flamelens.files import check_writable
+
+if TYPE_CHECKING:
+    from flamelens.study.store import Study
 
 commands = typer.Typer()
 
@@ -55,11 +59,10 @@ def train(
 
     An interrupted U-Net training resumes when the same command is run again.
     """
-    from flamelens.study.store import Study
     from flamelens.workflows import models
     from flamelens.workflows.design.metrics import store_metrics
 
-    opened = Study.open(study)
+    opened = open_to_train(study)
     shared = _given(
         mse_weight=mse_weight,
         gradient_weight=gradient_weight,
@@ -111,10 +114,9 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search for the U-Net's hyperparameters. Run it again to resume, or to add trials."""
-    from flamelens.study.store import Study
     from flamelens.workflows.unet import Choices, search_unet
 
-    opened = Study.open(study)
+    opened = open_to_train(study)
     choices = Choices(
         _given(epochs=epochs, region_weights=_weights(region_weights)), folds=folds, splits=splits
     )
@@ -138,6 +140,16 @@ def search(
         for name, value in found.best.items():
             print(f"  {name} = {value:.3g}" if isinstance(value, float) else f"  {name} = {value}")
     note(f"Train with the best by `flamelens train {study} --model unet --searched`.")
+
+
+def open_to_train(folder: Path) -> "Study":
+    """Refuses a read-only study before the work, rather than when its result is stored."""
+    from flamelens.models.storage import model_path
+    from flamelens.study.store import Study
+
+    study = Study.open(folder)
+    check_writable(model_path(study, "any").parent, "Copy the study to a folder of your own, and name that.")
+    return study
 
 
 def _given(**options: Any) -> dict[str, Any]:
