@@ -1,6 +1,5 @@
 """Commands around a study's models."""
 
-import os
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -32,11 +31,11 @@ def serve(
     ] = None,
 ) -> None:
     """Open the dashboard."""
-    from flamelens.workflows.dashboard import dashboard_launch
+    from flamelens.workflows.dashboard import network_addresses, serve
 
-    launch = dashboard_launch(study, port=port, host=host)
-    # Becoming the server, rather than its parent, means that stopping this command stops it.
-    os.execve(launch.command[0], launch.command, launch.environment)
+    if host in ("0.0.0.0", "::") and len(addresses := network_addresses()) > 1:
+        note(f"This machine is on several networks. Hand out the right address: {', '.join(addresses)}.")
+    serve(study, port=port, host=host)
 
 
 @commands.command()
