@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import serving
+from tests.install.offline import Offline
 
 TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)
@@ -19,15 +20,21 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def dashboard(browser):
+def offline(tmp_path_factory):
+    return Offline(tmp_path_factory.mktemp("offline"))
+
+
+@pytest.fixture(scope="session")
+def dashboard(browser, offline):
     """The URL of `streamlit run app.py`."""
-    with serving.server([sys.executable, "-m", "streamlit", "run", "app.py"]) as url:
+    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+    with serving.server(command, environment=offline.environment()) as url:
         yield url
 
 
 @pytest.fixture
-def page(browser):
-    """A projector-sized tab. The test fails on any exception, script error or outside request."""
+def page(browser, offline):
+    """A projector-sized tab. The test fails on any exception, script error or outside connection."""
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         context.set_default_timeout(TIMEOUT_MS)
         page = context.new_page()
@@ -37,4 +44,4 @@ def page(browser):
         context.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
         yield page
         assert page.get_by_test_id("stException").all_inner_texts() == []
-        assert problems == []
+        assert problems + offline.take_attempts() == []

@@ -25,23 +25,29 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
-def run_from(site):
+def run_from(site, offline):
     """`-S` skips the editable install's path file, so only the wheel and its dependencies are seen."""
-    command = [sys.executable, "-S", "-c", "from flamelens.cli.main import main; main()"]
-    return command, {"PYTHONPATH": os.pathsep.join([str(site), sysconfig.get_path("purelib")])}
+    command = [
+        sys.executable,
+        "-S",
+        "-c",
+        "import sitecustomize; from flamelens.cli.main import main; main()",
+    ]
+    return command, offline.environment(site, sysconfig.get_path("purelib"))
 
 
-def test_the_wheel_claims_one_name_and_predicts(installed, tmp_path):
+def test_the_wheel_claims_one_name_and_predicts(installed, offline, tmp_path):
     assert {path.name.partition("-")[0] for path in installed.iterdir()} == {"flamelens"}
-    command, environment = run_from(installed)
+    command, environment = run_from(installed, offline)
     subprocess.run(
         [*command, "predict", "-o", "p.csv"], cwd=tmp_path, env=os.environ | environment, check=True
     )
     assert (tmp_path / "p.csv").read_text().startswith("x,r,T,")
+    assert offline.take_attempts() == []
 
 
-def test_the_wheel_serves_the_dashboard_with_our_config(installed, tmp_path, page):
-    command, environment = run_from(installed)
+def test_the_wheel_serves_the_dashboard_with_our_config(installed, offline, tmp_path, page):
+    command, environment = run_from(installed, offline)
     with serving.server(
         [*command, "serve"], port_option="--port", cwd=tmp_path, environment=environment
     ) as url:
