@@ -9,6 +9,7 @@ import numpy as np
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.study.geometry import Design, Geometry, Region
+from flamelens.study.headers import with_unit
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,7 @@ class Quantity:
 
     @property
     def header(self) -> str:
-        """The name with its unit, as in `T [K]`."""
-        return f"{self.name} [{self.unit}]" if self.unit else self.name
+        return with_unit(self.name, self.unit)
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from flamelens.arrays import Floats, Mask
+from flamelens.study.headers import with_unit
 
 Design = Mapping[str, float]
 
@@ -34,7 +35,7 @@ class Axis:
 
     @property
     def header(self) -> str:
-        return f"{self.name} [{self.unit}]" if self.unit else self.name
+        return with_unit(self.name, self.unit)
 
     def edges_at(self, design: Design) -> Floats:
         return np.array([edge.at(design) for edge in self.edges])
@@ -56,6 +57,9 @@ class Geometry(ABC):
     @abstractmethod
     def fluid_at(self, design: Design, x: Floats, y: Floats) -> Mask:
         """(len(x), len(y)): which points of the lattice lie in the fluid."""
+
+    def extents_in_words(self) -> str:
+        return " and ".join(f"{a.header} from {a.extent[0]:g} to {a.extent[1]:g}" for a in (self.x, self.y))
 
     def wall_tolerance(self) -> Floats:
         """How far along x and y a true wall may lie from where this geometry puts it."""
@@ -86,10 +90,8 @@ class Region:
     end: Edge
     across: tuple[float, float] | None = field(default=None, repr=False)
 
-    def contains(self, design: Design, x: Floats) -> Mask:
-        return (x >= self.start.at(design)) & (x < self.end.at(design))
-
     def on_lattice(self, design: Design, x: Floats, y: Floats) -> Mask:
         """(len(x), len(y))."""
         bottom, top = self.across or (-np.inf, np.inf)
-        return self.contains(design, x)[:, None] & (y >= bottom) & (y < top)
+        along = (x >= self.start.at(design)) & (x < self.end.at(design))
+        return along[:, None] & (y >= bottom) & (y < top)

@@ -63,11 +63,9 @@ def predict_at(study: Study, design: Design, file: Path, *, model: str = DEFAULT
         prediction.grid, _within_rim(study, prediction.grid, points), geometry.wall_tolerance()
     )
     if not fluid.any():
-        spans = " and ".join(
-            f"{a.header} from {a.extent[0]:g} to {a.extent[1]:g}" for a in (geometry.x, geometry.y)
-        )
         raise FlamelensError(
-            f"No point of {file} lies in the fluid, which has {spans}. Check the file's unit."
+            f"No point of {file} lies in the fluid, which has {geometry.extents_in_words()}. "
+            "Check the file's unit."
         )
     if not fluid.all():
         message = f"{(~fluid).sum():,} of {len(fluid):,} points lie outside the fluid, and are left empty."

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from flamelens.analysis.comparison import FIDELITIES
 from flamelens.errors import FlamelensError
-from flamelens.study.cases import Case, Fidelity
+from flamelens.study.cases import Case
 from flamelens.study.store import Study
 from flamelens.trainers.unet.recipe import Recipe
 from flamelens.trainers.unet.validation import Folds
@@ -40,8 +41,7 @@ FINE_TUNING = Stage(
 
 def stage_cases(study: Study) -> dict[str, list[Case]]:
     """Each stage's training cases, by its name. A study of one fidelity has no fine-tuning."""
-    fidelities: tuple[Fidelity, ...] = ("low", "high")
-    present = {fidelity: cases for fidelity in fidelities if (cases := study.select(fidelity, "train"))}
+    present = {fidelity: cases for fidelity in FIDELITIES if (cases := study.select(fidelity, "train"))}
     if not present:
         raise FlamelensError(f"{study.folder} has no training cases. Add some, then train again.")
     for fidelity, cases in present.items():

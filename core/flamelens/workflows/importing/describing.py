@@ -142,9 +142,8 @@ def _boxes(options: ImportOptions, geometry: Geometry) -> tuple[Region, ...]:
         if name == OVERALL:
             raise FlamelensError(f"{OVERALL} names the whole domain. Give the region another name.")
         if left == right or bottom == top:
-            spans = " and ".join(
-                f"{a.header} from {a.extent[0]:g} to {a.extent[1]:g}" for a in (geometry.x, geometry.y)
+            raise FlamelensError(
+                f"Region {name} lies outside the cases, which have {geometry.extents_in_words()}. Move it."
             )
-            raise FlamelensError(f"Region {name} lies outside the cases, which have {spans}. Move it.")
         regions.append(Region(name, Edge(left), Edge(right), (bottom, top)))
     return tuple(regions)
