@@ -7,6 +7,7 @@ import pytest
 
 from flamelens.errors import FlamelensError
 from flamelens.jobs.progress import silent
+from flamelens.models.storage import is_current
 from flamelens.readers.archive import check_confined, unpack
 from flamelens.readers.files import read_source
 from flamelens.readers.manifest import read_manifest
@@ -36,6 +37,7 @@ def test_an_archive_becomes_a_trained_study_that_goes_with_its_upload(tmp_path):
     upload, study = imported(io.BytesIO(zipped(tmp_path, "runs")))
     zipfile.ZipFile(io.BytesIO(zipped(study.folder, "study"))).extractall(tmp_path)
     assert trained_models(Study.open(tmp_path / "study"))[0].name == "kriging"
+    assert is_current(Study.open(tmp_path / "study"), "metrics")
     del upload
     gc.collect()
     assert not study.folder.exists()

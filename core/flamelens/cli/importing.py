@@ -55,8 +55,7 @@ def import_cases(
     train: Annotated[bool, typer.Option(help="Fit the default model afterwards.")] = True,
 ) -> None:
     """Build a study from your CFD files, or add cases to one, and fit the default model."""
-    from flamelens.workflows import models
-    from flamelens.workflows.design.metrics import store_metrics
+    from flamelens.workflows.default_model import train_default
     from flamelens.workflows.importing.study import import_study
     from flamelens.workflows.importing.summary import summary_of
 
@@ -78,8 +77,7 @@ def import_cases(
         note(line)
     if train:
         with progress_bar("Training") as progress:
-            models.train(imported.study, progress=progress)
-        store_metrics(imported.study)
+            train_default(imported.study, progress=progress)
     note(f"Wrote {output}. Next: `flamelens {'serve' if train else 'train'} {output}`.")
 
 

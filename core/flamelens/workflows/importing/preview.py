@@ -13,13 +13,13 @@ from flamelens.readers.manifest import Row, read_manifest
 from flamelens.readers.text import WORKBOOKS
 from flamelens.study.lattice import Lattice
 from flamelens.study.solution import Solution
+from flamelens.workflows.default_model import train_default
 from flamelens.workflows.importing.options import ENDLESS, ImportOptions
 from flamelens.workflows.importing.staging import read_plane, read_row
 from flamelens.workflows.importing.study import Imported, import_study
 from flamelens.workflows.importing.summary import summary_of
 from flamelens.workflows.importing.topologies import Topologies
 from flamelens.workflows.importing.upload import Upload
-from flamelens.workflows.models import train
 
 _MOST_OFFERED = 20
 _TRIED_ROWS = 5
@@ -129,5 +129,5 @@ def import_upload(upload: Upload, manifest: Path, options: ImportOptions, progre
     with upload.own_paths():
         folder, options = Path(mkdtemp(dir=upload.folder)), replace(options, title=manifest.stem)
         imported = import_study(manifest, folder, options, confine_to=upload.files, progress=progress)
-        train(imported.study, progress=progress)
+        train_default(imported.study, progress=progress)
     return Imported(imported.study, [*summary_of(imported.study), *map(upload.shown, imported.notes)])
