@@ -140,6 +140,19 @@ def test_a_table_of_cell_centres_reaches_its_axis(tmp_path):
     assert predict_at(study, {"speed": 2}, tmp_path / "at.csv").fields["T"] == pytest.approx(500, rel=0.015)
 
 
+def test_kept_planar_cases_cannot_be_called_axisymmetric(tmp_path):
+    import_study(flows.tables(tmp_path, (1.0, 2.0)), tmp_path / "study")
+    with pytest.raises(FlamelensError, match="imported as planar"):
+        import_study(
+            flows.tables(tmp_path, (3.0,)), tmp_path / "study", ImportOptions(geometry="axisymmetric")
+        )
+
+
+def test_a_field_cannot_take_a_coordinates_name(tmp_path):
+    with pytest.raises(FlamelensError, match="two columns for x"):
+        import_study(flows.tables(tmp_path), tmp_path / "study", ImportOptions(rename={"T": "x"}))
+
+
 def test_a_users_injector_is_aligned_by_its_blocks(tmp_path):
     designs = [(2, 6), (4, 8), (6, 7), (2, 8), (6, 6)]
     for recess, radius in designs:

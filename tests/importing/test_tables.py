@@ -62,6 +62,10 @@ def test_workbooks_and_compressed_tables_read_the_same(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     assert_clean(tmp_path / "a.xlsx")
     assert_clean(tmp_path / "a.csv.gz")
+    book.create_sheet("Notes", 0)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(FlamelensError, match="first sheet"):
+        read_source(tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -74,9 +78,12 @@ def test_workbooks_and_compressed_tables_read_the_same(tmp_path):
         ("x;y;T\n0,5;0,5;1.500\n0,5;1,5;300\n", "line 2: T is '1.500'.*decimal comma"),
         ("x,y,T,T\n0,0,1,2\n", "two different columns named T"),
         ("x,y,T\n0,0,300 K\n0,1,400 K\n", "line 2: T is '300 K'"),
+        ("x;y;T\n0;0,5;1 300,5\n0;1,5;1 400\n", "line 2: T is '1 300,5'"),
+        ('x,y,p\n0,0.5,"101,325.5"\n', "line 2: p is '101,325.5'"),
         ("0,0,1\n0,1,2\n", "no line of names"),
         ("# U FACE_DATA 3\n# x y z U_x\n0 0 0 1\n", "1 of its 3 rows"),
         ("VARIABLES = X Y T\nZONE I=2 J=2 F=POINT\n0 0 1\n1 0 1\n", "6 values where its record calls for 12"),
+        ("VARIABLES = X Y\nZONE I=2 J=2 VARLOCATION=([1]=CELLCENTERED)\n0 0 0 1 1\n", "cell-centred coord"),
         ("x,y,T [°C]\n0,0,1\n", "not UTF-8"),
     ],
 )
@@ -99,6 +106,16 @@ def test_the_mixture_fraction_is_told_from_a_coordinate(tmp_path, header, coordi
     (tmp_path / "a.csv").write_text(header + "\n1,2,3,4\n")
     source = read_source(tmp_path / "a.csv")
     assert ("".join(source.coordinates), list(source.fields)) == (coordinates, fields)
+
+
+@pytest.mark.parametrize("head", ["A B T", "VARIABLES = A B T\nZONE I=2 J=2 F=POINT"])
+def test_tables_and_zones_take_the_same_choice_of_coordinates(tmp_path, head):
+    (tmp_path / "a.dat").write_text(head + "\n0 0 1\n5 0 2\n0 7 3\n5 7 4\n")
+    found = inspect_file(tmp_path / "a.dat", ("b", "a")).columns
+    assert (found["x"].max, found["y"].max) == (7, 5)
+    for chosen, message in ((("A",), "two or three"), (("A", "C"), "no column C")):
+        with pytest.raises(FlamelensError, match=message):
+            inspect_file(tmp_path / "a.dat", chosen)
 
 
 def test_units_are_split_off_and_converted():
@@ -124,6 +141,19 @@ def test_a_manifest_from_windows_reads_like_a_clean_one(tmp_path):
         (tmp_path / "b.csv", "high", "test", None, {"Gap": 2}),
     ]
     assert (manifest.units, manifest.problems) == ({"Gap": "mm"}, [])
+
+
+def test_a_manifest_drops_dates_but_no_parameter_with_grouped_digits(tmp_path):
+    (tmp_path / "cases.csv").write_text("file;Re;gap;day\na.csv;100 000;1;02.01.2024\n")
+    manifest = read_manifest(tmp_path / "cases.csv")
+    assert list(manifest.units) == ["Re", "gap"]
+    assert "line 2: Re is '100 000'" in manifest.problems[0]
+
+
+def test_a_cost_that_is_no_time_is_named(tmp_path):
+    (tmp_path / "cases.csv").write_text("file,gap,cost [EUR]\na.csv,1,12\n")
+    with pytest.raises(FlamelensError, match=r"cases.csv: cost .EUR. is no time"):
+        read_manifest(tmp_path / "cases.csv")
 
 
 @SEEDED

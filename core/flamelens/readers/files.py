@@ -9,7 +9,7 @@ import pandas as pd
 
 from flamelens.errors import FlamelensError
 from flamelens.readers.containers import HDF5, YAML, read_container
-from flamelens.readers.names import component_name, find_coordinates, is_bookkeeping
+from flamelens.readers.names import check_coordinates, choose_coordinates, component_name, is_bookkeeping
 from flamelens.readers.source import Column, Source
 from flamelens.readers.table import IsHeader, Table, parse_table
 from flamelens.readers.tecplot import Zone, is_tecplot, parse_tecplot
@@ -22,6 +22,7 @@ _SAMPLED_ROWS = re.compile(r"#.*\b(?:FACE|POINT)_DATA +(\d+)")
 
 def read_source(path: Path, coordinates: Sequence[str] = ()) -> Source:
     """`coordinates` names a table's columns of position, where their own names do not say so."""
+    check_coordinates(coordinates)
     if not path.exists():
         raise FlamelensError(f"{path} does not exist.")
     if path.suffix.lower() in (*YAML, *HDF5) and (flames := read_container(path)):
@@ -47,13 +48,16 @@ def is_table(path: Path) -> bool:
     return not path.is_dir() and (suffix in TABLES or not suffix[1:2].isalpha())
 
 
-def read_table(path: Path, is_header: IsHeader, *, as_text: bool = False) -> Table | None:
-    """Delimited text, a workbook or Tecplot's rows. None if `is_header` accepts no line of it."""
+def read_table(path: Path, is_header: IsHeader, *, otherwise: str, as_text: bool = False) -> Table:
+    """Delimited text, a workbook or Tecplot's rows. `otherwise` is the complaint if no line is a header."""
     text = read_text(path)
-    if not is_tecplot(text):
-        return parse_table(path, text, is_header, as_text=as_text)
-    headers, zones = parse_tecplot(path, text)
-    return _zones_table(path, headers, zones) if is_header(headers) and all(map(_is_list, zones)) else None
+    if is_tecplot(text):
+        headers, zones = parse_tecplot(path, text)
+        if is_header(headers) and all(map(_is_list, zones)):
+            return _zones_table(path, headers, zones)
+    elif (table := parse_table(path, text, is_header, as_text=as_text)) is not None:
+        return table
+    raise _no_header(path, otherwise)
 
 
 def table_source(table: Table, coordinates: Sequence[str] = ()) -> Source:
@@ -70,7 +74,7 @@ def table_source(table: Table, coordinates: Sequence[str] = ()) -> Source:
         indices[name], units[name] = index, unit
     if not indices:
         raise FlamelensError(f"{table.path} has no columns of numbers. Export it again.")
-    axes = _axes(table.path, list(indices), coordinates)
+    axes = choose_coordinates(table.path, list(indices), coordinates)
     columns = {name: Column(units[name], table.floats(index)) for name, index in indices.items()}
     return Source(
         table.path,
@@ -81,29 +85,20 @@ def table_source(table: Table, coordinates: Sequence[str] = ()) -> Source:
     )
 
 
-def _axes(path: Path, names: Sequence[str], chosen: Sequence[str]) -> dict[str, str]:
-    """A file without the `chosen` columns may still name its coordinates in the usual way."""
-    by_case = {name.casefold(): name for name in names} | {name: name for name in names}
-    found = [by_case.get(name) or by_case.get(name.casefold()) for name in chosen]
-    if not any(found) and (len(usual := find_coordinates(names)) > 1 or not chosen):
-        return usual
-    if None in found:
-        raise FlamelensError(f"{path} has no column {chosen[found.index(None)]}. It has: {', '.join(names)}.")
-    radial = find_coordinates([name for name in found if name]).get("r") == found[1]
-    return {axis: name for axis, name in zip("xr" if radial else "xyz", found, strict=False) if name}
-
-
 def _delimited(path: Path, text: str) -> Table:
     table = parse_table(path, text)
     if table is None:
-        raise FlamelensError(
-            f"{path} has no line of names above rows of numbers. Add a header, such as x,y,T."
-        )
+        raise _no_header(path, "has no line of names above rows of numbers. Add a header, such as x,y,T.")
     if (stated := _SAMPLED_ROWS.match(text)) and int(stated[1]) != len(table):
         raise FlamelensError(
             f"{path} has {len(table)} of its {stated[1]} rows. It is cut short: export it again."
         )
     return table
+
+
+def _no_header(path: Path, complaint: str) -> FlamelensError:
+    sheets = " Only a workbook's first sheet is read." if path.suffix.lower() in WORKBOOKS else ""
+    return FlamelensError(f"{path} {complaint}{sheets}")
 
 
 def _is_list(zone: Zone) -> bool:

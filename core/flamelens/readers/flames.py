@@ -83,12 +83,8 @@ def _flames_in(path: Path) -> list[Flame]:
 
 def read_flame(path: Path) -> Flame:
     """From a table."""
-    table = read_table(path, _is_header)
-    if table is None:
-        raise FlamelensError(
-            f"{path} has no header with a temperature and species. Name the columns T, Y_O2, ..."
-        )
-    return _flame(table, str(path))
+    complaint = "has no header with a temperature and species. Name the columns T, Y_O2, ..."
+    return _flame(read_table(path, _is_header, otherwise=complaint), str(path))
 
 
 def _flame(table: Table, label: str) -> Flame:

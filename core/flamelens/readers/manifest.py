@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.readers.files import read_table
 from flamelens.readers.limits import MOST_CASES, MOST_PARAMETERS
@@ -70,11 +71,12 @@ def read_manifest(
         name = split_header(header)[0]
         return (rename or {}).get(name.casefold(), name)
 
-    table = read_table(path, lambda headers: _is_header([named(header) for header in headers]), as_text=True)
-    if table is None:
-        raise FlamelensError(
-            f"{path} has no header with a column named file. Write: file,fidelity,<parameters>."
-        )
+    table = read_table(
+        path,
+        lambda headers: _is_header([named(header) for header in headers]),
+        otherwise="has no header with a column named file. Write: file,fidelity,<parameters>.",
+        as_text=True,
+    )
     if len(table) > MOST_CASES:
         raise FlamelensError(
             f"{path} lists {len(table):,} cases, and the limit is {MOST_CASES:,}. List fewer."
@@ -126,10 +128,8 @@ def _rows(
 
     files, fidelities, splits = table.texts(roles["file"]), words("fidelity", "high"), words("split", "")
     values = {name: table.floats(index) for name, index in parameters.items()}
-    costs, stated = np.full(len(table), np.nan), words("cost", "")
-    if "cost" in roles:
-        unit = split_header(table.headers[roles["cost"]])[1].casefold()
-        costs = convert(table.floats(roles["cost"]), re.sub(r"(cpu|core)[-_ .]*", "", unit) or "s", "s")
+    costs = _seconds(table, roles["cost"]) if "cost" in roles else np.full(len(table), np.nan)
+    stated = words("cost", "")
     rows: list[Row] = []
     problems: list[str] = []
     for row, file in enumerate(files):
@@ -153,6 +153,17 @@ def _rows(
                 Row(place, file, path, _FIDELITIES[fidelities[row]], _SPLITS[splits[row]], cost, design)
             )
     return rows, problems
+
+
+def _seconds(table: Table, column: int) -> Floats:
+    header = table.headers[column]
+    unit = re.sub(r"(cpu|core)[-_ .]*", "", split_header(header)[1].casefold())
+    try:
+        return convert(table.floats(column), unit or "s", "s")
+    except FlamelensError as error:
+        raise FlamelensError(
+            f"{table.path}: {header} is no time. Give it a unit such as h, or leave it out with --ignore."
+        ) from error
 
 
 def _locate(folder: Path, typed: str) -> Path:

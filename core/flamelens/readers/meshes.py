@@ -13,7 +13,7 @@ import pyvista as pv
 
 from flamelens.errors import FlamelensError
 from flamelens.readers.limits import check_cells, check_size
-from flamelens.readers.names import find_coordinates, is_bookkeeping
+from flamelens.readers.names import choose_coordinates, is_bookkeeping
 from flamelens.readers.source import COMPONENTS, Column, Source
 from flamelens.readers.tecplot import Zone
 from flamelens.readers.units import split_header
@@ -97,11 +97,13 @@ def tecplot_source(
 ) -> Source:
     """`chosen` names the coordinates, where their own names do not."""
     names, units = zip(*map(split_header, headers), strict=True)
-    axes = [names.index(name) for name in chosen or find_coordinates(names).values() if name in names]
+    axes = [names.index(name) for name in choose_coordinates(path, names, chosen).values()]
     if len(axes) < 2:
         raise FlamelensError(f"{path} has no variables X and Y. Name two with --coordinates.")
     blocks = []
     for zone in zones:
+        if zone.cell_centred.intersection(axes):
+            raise FlamelensError(f"{path} has cell-centred coordinates. Export them at the nodes.")
         points = np.zeros((math.prod(zone.shape), 3))
         points[:, : len(axes)] = np.column_stack([zone.values[axis] for axis in axes])
         if zone.corners is None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
+from flamelens.errors import FlamelensError
 from flamelens.readers.source import COMPONENTS
 
 _BOOKKEEPING = re.compile(
@@ -32,7 +34,24 @@ def component_name(name: str) -> str:
     return f"{stem}_{COMPONENTS[int(number)]}"
 
 
-def find_coordinates(names: Sequence[str]) -> dict[str, str]:
+def check_coordinates(chosen: Sequence[str]) -> None:
+    if len(chosen) not in (0, 2, 3):
+        raise FlamelensError("Name two or three coordinates, such as --coordinates X,Y.")
+
+
+def choose_coordinates(path: Path, names: Sequence[str], chosen: Sequence[str]) -> dict[str, str]:
+    """A file without the `chosen` columns may still name its coordinates in the usual way."""
+    by_case = {name.casefold(): name for name in names} | {name: name for name in names}
+    found = [by_case.get(name) or by_case.get(name.casefold()) for name in chosen]
+    if not any(found) and (len(usual := _usual_coordinates(names)) > 1 or not chosen):
+        return usual
+    if None in found:
+        raise FlamelensError(f"{path} has no column {chosen[found.index(None)]}. It has: {', '.join(names)}.")
+    radial = _usual_coordinates([name for name in found if name]).get("r") == found[1]
+    return {axis: name for axis, name in zip("xr" if radial else "xyz", found, strict=False) if name}
+
+
+def _usual_coordinates(names: Sequence[str]) -> dict[str, str]:
     """The columns that are coordinates, by x, y, z or r."""
     found: dict[str, str] = {}
     for name in names:

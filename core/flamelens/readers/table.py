@@ -15,6 +15,7 @@ from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.readers.limits import check_cells
 from flamelens.readers.units import is_common, split_header
+from flamelens.study.headers import with_unit
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -27,6 +28,7 @@ _SPACED_CELL = re.compile(r'"([^"]*)"|([^\s"]+(?: +(?:\[[^\]]*\]|\([^)]*\)))?)')
 # Fortran writes 1.5D-3, and drops the letter from an exponent of three digits: 1.5-103.
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dD](?=[+-]?\d)|(?=[+-]\d{3}$))")
 _NUMBER_WITH_UNIT = re.compile(r"[+-]?\d[\d.,]* ?[A-Za-z%°][\w/^°]{0,7}$")
+_GROUPED_DIGITS = re.compile(r"[+-]?\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d+)?$")
 _DECIMAL = {mark: re.compile(rf"[+-]?\d*\{mark}\d+(?:[eEdD]?[+-]?\d+)?") for mark in ",."}
 
 
@@ -70,7 +72,7 @@ class Table:
         if self.cells[column].dtype.kind in "fiu":
             return False
         cells = [cell for cell in self.texts(column) if cell]
-        return bool(cells) and not any(is_number(cell) or _NUMBER_WITH_UNIT.match(cell) for cell in cells)
+        return bool(cells) and not any(map(_is_meant_as_number, cells))
 
     def not_a_number(self, row: int, column: int) -> FlamelensError:
         mark = "comma" if self.decimal_comma else "point"
@@ -99,7 +101,7 @@ def parse_table(
             if len(headers) < 2:
                 continue
             if units := _units_below(headers, _cells("".join(lines[start + 1 : start + 2]), delimiter)):
-                headers = list(map(_with_unit, headers, units))
+                headers = list(map(_completed, headers, units))
             first = start + 1 + bool(units)
             rows = filter(
                 any, (_cells(each, delimiter) for each in lines[first:] if not _COMMENT.match(each))
@@ -122,6 +124,11 @@ def parse_numbers(cells: Sequence[str]) -> Floats:
 
 def is_number(cell: str) -> bool:
     return _number(cell.replace(",", ".")) is not None
+
+
+def _is_meant_as_number(cell: str) -> bool:
+    """Also `300 K` and `1 234,5`: those are refused, where words would be passed over."""
+    return is_number(cell) or bool(_NUMBER_WITH_UNIT.match(cell) or _GROUPED_DIGITS.match(cell))
 
 
 def _number(cell: str) -> float | None:
@@ -152,9 +159,9 @@ def _units_below(headers: list[str], cells: list[str]) -> list[str]:
     return units if names_above and any(units) and all(looks_right) and not any(map(is_number, units)) else []
 
 
-def _with_unit(header: str, unit: str) -> str:
+def _completed(header: str, unit: str) -> str:
     """A unit in the header itself stands."""
-    return f"{header} [{unit}]" if unit and not split_header(header)[1] else header
+    return header if split_header(header)[1] else with_unit(header, unit)
 
 
 def _heads(headers: list[str], row: list[str]) -> bool:

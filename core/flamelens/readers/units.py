@@ -51,6 +51,11 @@ def convert(values: Floats, unit: str, wanted: str) -> Floats:
         raise FlamelensError(f"{unit or 'no unit'} cannot be converted to {wanted or 'no unit'}") from error
 
 
+def without_round_off(converted: Floats) -> list[float]:
+    """Designs are compared by equality, so 0.0072 m must give 7.2 mm and nothing next to it."""
+    return [float(f"{value:.15g}") for value in converted]
+
+
 def _for_pint(unit: str) -> str:
     """Powers as CFD codes write them: kg/m3, m s-1."""
     if re.search(r"\d\W*(\^|\*\*)", unit):

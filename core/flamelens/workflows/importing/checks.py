@@ -98,6 +98,9 @@ def mixed_geometries(staged: Sequence[Staged], options: ImportOptions) -> Iterat
             f"{kinds[True].place} is axisymmetric, and {kinds[False].place} looks planar. "
             "Say which they are with --geometry."
         )
+    # Only a case that is kept from an earlier import can have escaped the option.
+    if False in kinds and options.geometry == "axisymmetric":
+        yield f"{kinds[False].place} was imported as planar. Import every case again, with --replace."
 
 
 def missing_fields(

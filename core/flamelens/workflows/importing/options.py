@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from flamelens.errors import FlamelensError
+from flamelens.readers.names import check_coordinates
 
 OPTIONS_FILE = "import.json"
 GEOMETRIES = ("auto", "planar", "axisymmetric", "injector")
@@ -35,8 +36,7 @@ class ImportOptions:
     def __post_init__(self) -> None:
         if self.geometry not in GEOMETRIES:
             raise FlamelensError(f"Unknown geometry {self.geometry!r}. Choose from {', '.join(GEOMETRIES)}.")
-        if len(self.coordinates) not in (0, 2, 3):
-            raise FlamelensError("Name two or three coordinates, such as --coordinates X,Y.")
+        check_coordinates(self.coordinates)
         for name, (left, right, bottom, top) in self.regions.items():
             if not (name and -ENDLESS <= left < right <= ENDLESS and -ENDLESS <= bottom < top <= ENDLESS):
                 raise FlamelensError(f"Region {name!r} needs a name, and each range from low to high.")

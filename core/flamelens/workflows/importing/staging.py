@@ -107,7 +107,7 @@ def _chosen_fields(source: Source, options: ImportOptions) -> Source:
         }
         if aliases & options.ignored or (wanted and not aliases & wanted):
             continue
-        if name in fields:
+        if name in fields or name in source.coordinates:
             problems.append(f"{source.path} has two columns for {name}. Rename only one of them.")
         fields[name] = column
         if (bad := np.flatnonzero(~(np.abs(column.values) < _LARGEST_VALUE))).size:

@@ -15,6 +15,7 @@ from flamelens.jobs.progress import Progress, silent
 from flamelens.readers.limits import MOST_PARAMETERS
 from flamelens.readers.manifest import Manifest, read_manifest
 from flamelens.readers.plane import Cut
+from flamelens.readers.units import without_round_off
 from flamelens.study.cases import Case
 from flamelens.study.description import Description
 from flamelens.study.store import MANIFEST, Study, case_path, mesh_path
@@ -103,7 +104,7 @@ def _in_study_terms(listed: Manifest, options: ImportOptions, earlier: Study | N
             np.array([row.design[found] for row in listed.rows]),
         )
         converted = vocabulary.converted(name, values, unit or options.unit_of(name), str(listed.path))
-        columns[name] = values.tolist() if converted is values else [float(f"{v:.15g}") for v in converted]
+        columns[name] = values.tolist() if converted is values else without_round_off(converted)
     if known and set(columns) != set(known):
         raise FlamelensError(
             f"{listed.path} has the parameters {', '.join(columns)}, and the study has {', '.join(known)}. "
