@@ -105,6 +105,14 @@ def test_a_test_design_cannot_be_added_for_training(study, folder):
         add_designs(folder, [study.select("low", "test")[0].design], fidelity="low")
 
 
+def test_a_misspelt_set_leaves_the_plan_as_it_was(folder):
+    plan = (folder / "campaign.json").read_bytes()
+    for wrong in ({"fidelity": "HF"}, {"split": "training"}):
+        with pytest.raises(FlamelensError, match="Unknown"):
+            add_designs(folder, [SHOWCASE], **wrong)
+    assert (folder / "campaign.json").read_bytes() == plan
+
+
 def test_another_campaign_is_left_alone(study, folder):
     with pytest.raises(FlamelensError, match="--low 6"):
         run_campaign(folder, Sampling(low=7))

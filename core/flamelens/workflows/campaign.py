@@ -1,6 +1,5 @@
 """Sampling, solving and storing many injector designs, resumably."""
 
-import csv
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -71,6 +71,9 @@ def add_designs(
     progress: Progress = silent,
 ) -> Study:
     """Solves chosen designs into a campaign's study. Asking twice for a design adds it once."""
+    for name, value, known in (("fidelity", fidelity, get_args(Fidelity)), ("split", split, get_args(Split))):
+        if value not in known:  # once in the plan, it would make that unreadable
+            raise FlamelensError(f"Unknown {name} {value!r}. Choose from {', '.join(known)}.")
     complete = [physical_design(design) for design in designs]
     if _read_plan(folder) is None:
         raise FlamelensError(
@@ -85,22 +88,15 @@ def add_designs(
 
 
 def read_designs(path: Path) -> list[dict[str, float]]:
-    """The designs of a CSV file that has a column for each parameter. Headers may carry [units]."""
-    names = [parameter.name for parameter in INJECTOR.parameters]
-    known = {text: p.name for p in INJECTOR.parameters for text in (p.name, p.header)}
-    header, *rows = [*csv.reader(path.read_text("utf-8-sig", errors="replace").splitlines())] or [[]]
-    columns = [known.get(text.strip(), text) for text in header]
-    if sorted(columns) != sorted(names) or not any(rows):
-        raise FlamelensError(f"{path} needs the header {','.join(names)}, then one row a design.")
+    """The designs of a table or workbook that has a column for each parameter. Headers may carry [units]."""
+    from flamelens.readers.designs import read_design_table  # deferred: workers need no pandas
+
     designs = []
-    for number, row in enumerate(rows, start=2):
+    for place, design in read_design_table(path, INJECTOR.parameters).items():
         try:
-            if row:
-                designs.append(physical_design(dict(zip(columns, map(float, row), strict=True))))
-        except ValueError:
-            raise FlamelensError(f"{path}, row {number}: give {len(names)} numbers.") from None
+            designs.append(physical_design(design))
         except FlamelensError as error:
-            raise FlamelensError(f"{path}, row {number}: {error}") from None
+            raise FlamelensError(f"{path}, {place}: {error}") from None
     return designs
 
 
