@@ -3,11 +3,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import pyvista as pv
 
 from flamelens.simulation.injector import ORIGIN
+from flamelens.simulation.sampling import SHOWCASE
 from flamelens.simulation.validation.pipes import pipe_friction
+from flamelens.workflows.campaign import read_designs
 from flamelens.workflows.validation import load_validation
 
 
@@ -54,8 +57,11 @@ def test_bad_input_gives_one_message_and_writes_nothing(
     [
         ("", "header"),
         ("OF,l_r\n3,1\n", "header"),
-        ("OF,l_r,d_c\n3,x,7\n", "row 2"),
-        ("OF,l_r,d_c\n3,1,7\n3,1,2\n", "row 3"),
+        ("OF,l_r,d_c\n3,x,7\n", "line 2: l_r is 'x'"),
+        ("OF,l_r,d_c\n3,1,7\n3,1,2\n", "line 3: d_c = 2"),
+        ("OF,l_r,d_c,p\n3,1,7,20\n", "p is no design parameter"),
+        ("OF,l_r,d_c,of\n3,1,7,2\n", "two columns for OF"),
+        ("OF,l_r [K],d_c\n3,1,7\n", "l_r [K]: K cannot be converted to mm"),
     ],
 )
 def test_a_bad_table_of_designs_is_refused_by_row(flamelens, tmp_path, text, complaint):
@@ -63,6 +69,32 @@ def test_a_bad_table_of_designs_is_refused_by_row(flamelens, tmp_path, text, com
     code, printed = flamelens("campaign", "-o", tmp_path / "s", "--add", tmp_path / "designs.csv")
     assert code == 1
     assert complaint in printed.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OF,l_r,d_c\n2.3000000000000003,7.2,9\n",
+        '\ufeffd_c [mm], OF ,l_r\r\n\r\n"9", 2.3000000000000003,72e-1\r\n',
+        "Next runs\n\nof;L_R;D_C;why\n2,3000000000000003;7,2;9;a gap\n;;;\n",
+        ",OF,l_r (m),d_c\n,-,m,cm\n0,2.3000000000000003,0.0072,0.9\n",
+    ],
+)
+def test_designs_read_the_same_to_the_last_digit_however_they_were_saved(tmp_path, text):
+    (tmp_path / "designs.csv").write_bytes(text.encode())
+    assert read_designs(tmp_path / "designs.csv") == [{"OF": 2.3000000000000003, "l_r": 7.2, "d_c": 9}]
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(flamelens, tmp_path):
+    (tmp_path / "file").touch()
+    code, printed = flamelens("validate", "nowhere", "-o", tmp_path / "file" / "v.json")
+    assert code == 1
+    assert "Cannot write in" in printed.err
+
+
+def test_designs_may_come_in_a_workbook(tmp_path):
+    pd.DataFrame([SHOWCASE]).to_excel(tmp_path / "designs.xlsx")
+    assert read_designs(tmp_path / "designs.xlsx") == [SHOWCASE]
 
 
 def test_the_bundled_validation_is_this_solvers(flamelens):

@@ -104,10 +104,11 @@ def transfer(
     as_json: AsJson = False,
 ) -> None:
     """Learn a manifold for few target flames, helped by many source flames."""
+    from flamelens.workflows.export import check_output
     from flamelens.workflows.manifold.transfer import transfer as run
 
-    if output and (output.suffix.lower() != ".npz" or output.is_dir()):
-        raise FlamelensError(f"-o {output}: name a file that ends in .npz.")
+    if output:
+        check_output(output, (".npz",))
     pyro = SviSettings(particles, steps) if engine == "pyro" else None
     with progress_bar("Pyro") if pyro else nullcontext(silent) as progress:
         result = run(

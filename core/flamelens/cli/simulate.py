@@ -67,7 +67,7 @@ def campaign(
     seed: Annotated[int | None, _count("Seed of all but the further designs. Default: 0.")] = None,
     further_seed: Annotated[int | None, _count("Seed of the further designs. Default: 0.")] = None,
     add: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Add this CSV's designs: one column a parameter.")
+        Path | None, typer.Option(metavar="FILE", help="Add this table's designs: one column a parameter.")
     ] = None,
     settings: Settings = None,
     fidelity: Annotated[Fidelity | None, typer.Option(help="Of added designs. Default: high.")] = None,
@@ -124,9 +124,10 @@ def validate(
 ) -> None:
     """Show how the solver stands against outside evidence: the bundled record, or a fresh one from DATA."""
     from flamelens.workflows import validation
+    from flamelens.workflows.export import check_output
 
-    if output is not None and (output.is_dir() or output.suffix != ".json"):
-        raise FlamelensError(f"Cannot write {output}. Name a .json file.")
+    if output is not None:
+        check_output(output, (".json",))
     if data is None:
         record = validation.load_validation()
     else:

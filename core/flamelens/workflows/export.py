@@ -8,8 +8,9 @@ import numpy as np
 
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
-from flamelens.files import as_spreadsheet_text, atomic_path
-from flamelens.study.description import Description, Quantity
+from flamelens.files import as_spreadsheet_text, atomic_path, check_writable
+from flamelens.study.description import Description
+from flamelens.study.headers import with_unit
 from flamelens.study.solution import Solution
 from flamelens.workflows.predict import PointPrediction
 
@@ -22,9 +23,7 @@ def check_output(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
         raise FlamelensError(f"{path} is a folder. Name a {' or '.join(suffixes)} file.")
     if path.suffix.lower() not in suffixes:
         raise FlamelensError(f"Cannot write {path}. End its name with {' or '.join(suffixes)}.")
-    nearest = next(folder for folder in path.absolute().parents if folder.exists())
-    if not nearest.is_dir():
-        raise FlamelensError(f"Cannot write {path}: {nearest} is not a folder.")
+    check_writable(path.parent, "Choose another folder.")
 
 
 def write_fields(path: Path, solution: Solution, description: Description) -> None:
@@ -45,9 +44,7 @@ def write_points(path: Path, prediction: PointPrediction) -> None:
     source = prediction.source
     with atomic_path(path) as partial:
         if path.suffix.lower() == ".csv":
-            coordinates = {
-                Quantity(axis, axis, c.unit).header: c.values for axis, c in source.coordinates.items()
-            }
+            coordinates = {with_unit(axis, c.unit): c.values for axis, c in source.coordinates.items()}
             _write_csv(partial, coordinates | dict(prediction.fields), digits=9)
         else:
             from flamelens.figures.mesh import save_vtu, users_mesh  # deferred: VTK is slow to import
