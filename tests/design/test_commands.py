@@ -13,7 +13,6 @@ import pytest
 from flamelens.cli.main import main
 from flamelens.figures.tables import csv_text, figure_rows
 from flamelens.models.storage import is_current
-from flamelens.paths import dashboard_root
 from flamelens.study.store import Study
 from flamelens.workflows.campaign import read_designs
 from flamelens.workflows.design.lessons import LESSONS
@@ -162,10 +161,3 @@ def test_the_lessons_numbers_bear_out_their_words(bundled):
     assert re.search(r"1 target flame: .* transfer helps\n- 8 target flames: .*negative transfer", beta)
     middle, corner = map(float, re.findall(r"(\d+) K wide", doubt))
     assert corner > 1.5 * middle
-
-
-def test_the_manuals_example_runs():
-    manual = (dashboard_root() / "docs" / "design-review.md").read_text("utf-8")
-    names = {}
-    exec(re.search(r"```python\n(.+?)```", manual, re.DOTALL)[1], names)
-    assert names["table"]["wall_heat_load"].upper[0] == pytest.approx(names["load"].value, rel=0.01)

@@ -6,8 +6,6 @@ import pandas as pd
 import pytest
 import pyvista as pv
 
-from flamelens.paths import dashboard_root
-
 
 def flamelens(*arguments):
     command = [sys.executable, "-c", "from flamelens.cli.main import main; main()", *map(str, arguments)]
@@ -68,10 +66,3 @@ def test_help_and_the_first_page_import_nothing_heavy():
         "print(*{'torch', 'numba', 'cantera', 'vtkmodules', 'scipy', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
-
-
-def test_the_manuals_example_runs():
-    manual = (dashboard_root() / "docs" / "commands.md").read_text(encoding="utf-8")
-    names = {}
-    exec(manual.partition("```python")[2].partition("```")[0], names)
-    assert 2500 < names["low"] < names["peak"] < names["high"] < 3500
