@@ -12,6 +12,8 @@ from flamelens.models.unet.storage import pack
 from flamelens.study.resampling import raster, resample
 from flamelens.trainers.unet import Choices, checkpoints, fit
 from flamelens.trainers.unet.run import Run
+from flamelens.trainers.unet.samples import Samples
+from flamelens.trainers.unet.stages import Stage
 from flamelens.workflows.models import open_model
 from flamelens.workflows.unet import train_unet
 from tests.unet.channel import CHANNEL, channel_study
@@ -133,6 +135,23 @@ def test_bad_options_are_named_and_change_nothing(channel, options, message):
     with pytest.raises(FlamelensError, match=message):
         command(*options.split(), channel.folder)
     assert files(channel) == before
+
+
+def test_refit_all_cross_validates_the_unet_without_touching_the_study(tmp_path, monkeypatch):
+    monkeypatch.setattr(Stage, "recipe_for", lambda stage, cases: replace(stage.recipe, epochs=1))
+    study = channel_study(tmp_path, low=0, high=3, description=ONE_FIELD)
+    train_unet(study)
+    before, read, seen = files(study), Samples.read, []
+    monkeypatch.setattr(Samples, "read", lambda *given: seen.append(given[-1]) or read(*given))
+    found = json.loads(command("evaluate", tmp_path, "--refit-all", "--json").stdout)
+    names = {case.name for case in study.cases}
+    assert found["cross_validated"]
+    assert set(found["models"]["unet"]["u"]["cases"]) == names
+    assert 0 < found["models"]["unet"]["u"]["error"] < 100
+    assert sorted(list(names - {case.name for case in cases}) for cases in seen) == [
+        [n] for n in sorted(names)
+    ]
+    assert files(study) == before
 
 
 def test_the_commands_search_then_train_with_the_best_on_every_fold(tmp_path):
