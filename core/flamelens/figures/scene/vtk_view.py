@@ -42,6 +42,8 @@ def export_scene(scene: Scene, *, timeout: float = 60) -> str:
 
 
 def _render(folder: Path, scale: str, low: float, high: float) -> None:
+    if not os.access(Path.home(), os.W_OK):
+        os.environ["HOME"] = str(folder)  # in a read-only install, trame must make a folder there
     palette = [pv.Color(rgb).hex_rgb for rgb in sample_colorscale(scale, 64, colortype="tuple")]
     plotter = pv.Plotter(off_screen=True)
     plotter.add_mesh(pv.read(folder / "hardware.vtp"), color=METAL, ambient=0.25)
