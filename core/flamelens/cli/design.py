@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from flamelens.cli.surrogate import StudyFolder
-from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json
+from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json, progress_bar
 from flamelens.paths import BUNDLED_STUDY
 
 commands = typer.Typer()
@@ -23,9 +23,12 @@ def optimize(
         Names, typer.Option("--limit", metavar="'METRIC<=X'", help="Or 'METRIC>=X', in the metric's unit.")
     ] = None,
     margin: Annotated[
-        bool, typer.Option(help="Under limits, go by the bad end of each 90 % interval, not the estimate.")
+        bool, typer.Option(help="A limit must hold over its whole 90 % interval, not only for the estimate.")
     ] = True,
     verify: Annotated[bool, typer.Option("--verify", help="Run the high-fidelity solver there.")] = False,
+    refine: Annotated[
+        int, typer.Option(metavar="N", help="Solve up to N picks, learning from each, and give the best.")
+    ] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Find the best design for one metric, or the Pareto front of two.
@@ -42,17 +45,15 @@ def optimize(
         broken_limits,
         optimum_of,
         parse_limit,
-        verified,
     )
 
     goals = [Goal(name) for name in minimize or []] + [Goal(name, maximize=True) for name in maximize or []]
     problem = Problem(tuple(goals), tuple(map(parse_limit, limits or [])), margin)
     opened = Study.open(study)
     model = open_metrics(opened, problem.metrics)
-    found = optimum_of(model, problem)
-    if verify:
-        found = verified(model, found)
-    elif warning := beyond_cases(opened, found.design):
+    with progress_bar("Solving") as progress:
+        found = optimum_of(model, problem, verify=verify, refine=refine, progress=progress)
+    if not (verify or refine) and (warning := beyond_cases(opened, found.design)):
         note(f"Warning: {warning}")
     for limit in broken_limits(problem, found.metrics):
         note(f"Warning: the solver's result breaks {limit}.")

@@ -8,3 +8,8 @@ Progress = Callable[[int, int], None]
 
 def silent(done: int, total: int) -> None:
     """The progress of a caller that is not watching."""
+
+
+def standing_at(progress: Progress, done: int, total: int) -> Callable[..., None]:
+    """Repeats the progress from within one long step, so that the step too can be stopped."""
+    return lambda *_: progress(done, total)

@@ -9,6 +9,7 @@ from flamelens.arrays import Floats
 from flamelens.models.kriging.process import Process
 
 _POINTS_AT_ONCE = 256  # keeps the work in the processor's cache
+_MOST_OVERREACH = 4  # in a direction along which no case differs, there would be no end to it
 
 
 @dataclass(frozen=True)
@@ -113,15 +114,30 @@ class ScalarEmulator:
         """(3, m): the estimate and the two ends of its interval, at points (m, d) of the unit cube."""
         starts = range(0, len(points), _POINTS_AT_ONCE)
         ends = np.hstack([self._standard(points[start : start + _POINTS_AT_ONCE]) for start in starts])
-        ends = self.offset + self.scale * ends
-        return np.exp(ends) if self.logarithmic else ends
+        return self.physical(ends)
+
+    def physical(self, standard: Floats) -> Floats:
+        values = self.offset + self.scale * standard
+        return np.exp(values) if self.logarithmic else values
 
     def _standard(self, points: Floats) -> Floats:
         hints = self.hint.at(points) if self.hint else np.zeros(len(points))
         means, variances = self.posterior.at(points, hints)
         mean = self.weights @ means
-        margin = self.width * np.sqrt(self.weights @ (variances + (means - mean) ** 2))
+        spread = np.sqrt(self.weights @ (variances + (means - mean) ** 2))
+        margin = self.width * spread * overreach(self.posterior.designs, points)
         return np.array([mean, mean - margin, mean + margin])
+
+
+def overreach(designs: Floats, points: Floats) -> Floats:
+    """(m,): how many times farther from the cases' centre a point lies than any case does that way, or 1.
+
+    Cases say nothing of a change in behaviour beyond them, so a process alone is too sure there.
+    """
+    centre = designs.mean(axis=0)
+    offsets = points - centre
+    squares, reached = np.einsum("mi,mi->m", offsets, offsets), (offsets @ (designs - centre).T).max(axis=1)
+    return np.maximum(squares / np.maximum(reached, squares / _MOST_OVERREACH + 1e-30), 1)
 
 
 def _covariance(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> Floats:

@@ -47,6 +47,13 @@ def fit_scalar(best: Observations, cheap: Observations | None = None) -> ScalarE
     )
 
 
+def refit_with(emulator: ScalarEmulator, point: Floats, value: float) -> ScalarEmulator:
+    """With one more case, at `point` (d,)."""
+    known, hint = emulator.posterior, emulator.hint
+    best = np.vstack([known.designs, point]), np.append(emulator.physical(known.values), value)
+    return fit_scalar(best, (hint.process.designs, hint.values) if hint else None)
+
+
 def _standardised(raw: Floats) -> tuple[Floats, bool, float, float]:
     logarithmic = bool(raw.min() > raw.max() / _WIDEST_RATIO > 0)
     values = np.log(raw) if logarithmic else raw

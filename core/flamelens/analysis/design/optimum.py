@@ -22,6 +22,10 @@ class Goal:
     metric: str
     maximize: bool = False
 
+    def cost(self, values: Floats | float) -> Floats:
+        """Lower is better."""
+        return np.multiply(values, -1 if self.maximize else 1)
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -39,11 +43,7 @@ class Limit:
 
 @dataclass(frozen=True)
 class Problem:
-    """With `margin`, a limit must hold over its metric's whole 90 % interval, not only for the estimate.
-
-    A lone goal under limits is then judged by the bad end of its interval too. Many designs along a limit are
-    nearly as good, and the best-looking of them is apt to be the one whose estimate is most wrong.
-    """
+    """With `margin`, a limit must hold over its metric's whole 90 % interval, not only for the estimate."""
 
     goals: tuple[Goal, ...]
     limits: tuple[Limit, ...] = ()
@@ -87,13 +87,9 @@ def balanced(costs: Floats) -> int:
     return int(np.linalg.norm(_scaled(costs), axis=1).argmin())
 
 
-def costs_of(model: MetricModel, goals: Sequence[Goal], rows: Floats, *, cautious: bool = False) -> Floats:
-    """(n, goals), lower being better. If `cautious`, from the bad ends of the intervals."""
-    costs = []
-    for goal in goals:
-        found, sign = model.estimate(goal.metric, rows), -1 if goal.maximize else 1
-        costs.append(np.maximum(sign * found.lower, sign * found.upper) if cautious else sign * found.value)
-    return np.column_stack(costs)
+def costs_of(model: MetricModel, goals: Sequence[Goal], rows: Floats) -> Floats:
+    """(n, goals)."""
+    return np.column_stack([goal.cost(model.estimate(goal.metric, rows).value) for goal in goals])
 
 
 def _scores(model: MetricModel, problem: Problem, rows: Floats) -> Floats:
@@ -102,8 +98,7 @@ def _scores(model: MetricModel, problem: Problem, rows: Floats) -> Floats:
     for limit in problem.limits:
         excess = limit.excess(_held_to(model, limit, rows, margin=problem.margin))
         broken += np.maximum(excess, 0) / (abs(limit.value) or 1.0)
-    cautious = problem.margin and bool(problem.limits) and len(problem.goals) == 1
-    return np.column_stack([broken, costs_of(model, problem.goals, rows, cautious=cautious)])
+    return np.column_stack([broken, costs_of(model, problem.goals, rows)])
 
 
 def _held_to(model: MetricModel, limit: Limit, rows: Floats, *, margin: bool) -> Floats:

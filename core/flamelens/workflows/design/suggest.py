@@ -1,7 +1,7 @@
 """The next high-fidelity runs, and what solving them does to the error."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +11,7 @@ from flamelens.analysis.design.space import DesignSpace
 from flamelens.analysis.evaluation import score_models
 from flamelens.errors import FlamelensError
 from flamelens.figures.tables import csv_text
-from flamelens.jobs.progress import Progress, silent
+from flamelens.jobs.progress import Progress, silent, standing_at
 from flamelens.models.kriging.emulator import FusedEmulator
 from flamelens.models.kriging.model import KrigingModel
 from flamelens.models.kriging.process import Kernel
@@ -94,7 +94,7 @@ def run_and_learn(study: Study, designs: Sequence[Design], *, progress: Progress
         for case in study.cases:
             shutil.copyfile(study.path(case), copy.path(case))
         for done, design in enumerate(designs):
-            report = _reporter(progress, done, len(designs))
+            report = standing_at(progress, done, len(designs))
             solution = solve(design, "high", monitor=report)
             planned = PlannedCase(f"suggested-{done}", dict(design), "high", "train", "Suggested")
             copy = copy.add(planned, solution, origin=ORIGIN, cost=None)
@@ -108,11 +108,6 @@ def run_and_learn(study: Study, designs: Sequence[Design], *, progress: Progress
         overall=tuple(overall for _, overall in scores),
         tested_on=len(tests),
     )
-
-
-def _reporter(progress: Progress, done: int, total: int) -> Callable[..., None]:
-    """Repeats the progress from within a solve or a fit, so that those too can be cancelled."""
-    return lambda *_: progress(done, total)
 
 
 def _errors(study: Study, tests: Sequence[Case]) -> tuple[dict[str, float], float]:
