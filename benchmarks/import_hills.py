@@ -8,6 +8,7 @@ and 8 well-spread DNS runs train; the other DNS runs are predicted at their own 
 
 import argparse
 import time
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +18,7 @@ from flamelens.analysis.errors import interval_width
 from flamelens.workflows.importing.study import import_study
 from flamelens.workflows.importing.summary import summary_of
 from flamelens.workflows.models import train
-from flamelens.workflows.predict import predict_at
+from flamelens.workflows.predict import OutsideFluidWarning, predict_at
 
 NAMES = ("width", "length", "height")
 
@@ -31,7 +32,7 @@ def well_spread(designs, count):
     return chosen
 
 
-def write_cases(folder, data, chosen, *, shuffle):
+def write_cases(folder, data, chosen, *, shuffle, unseen):
     rows = [",".join(["file", "fidelity", "split", *NAMES])]
     for index, design in enumerate(data["params"]):
         order = np.random.default_rng(index).permutation(data["xy"].shape[1]) if shuffle else slice(None)
@@ -39,7 +40,8 @@ def write_cases(folder, data, chosen, *, shuffle):
             table = np.column_stack([data["xy"][index], data[key][index]])[order]
             np.savetxt(folder / f"{key}_{index}.csv", table, "%.8g", ",", header="x,y,u", comments="")
             split = "train" if fidelity == "low" or index in chosen else "test"
-            rows.append(",".join([f"{key}_{index}.csv", fidelity, split, *map(str, design)]))
+            if index not in unseen:
+                rows.append(",".join([f"{key}_{index}.csv", fidelity, split, *map(str, design)]))
     (folder / "cases.csv").write_text("\n".join(rows))
 
 
@@ -52,14 +54,20 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--runs", type=int, default=8)
     parser.add_argument("--shuffle", action="store_true", help="shuffle rows, which hides the topology")
+    parser.add_argument(
+        "--unseen", action="store_true", help="score every third other design, and import none of its files"
+    )
     parser.add_argument("--keep", type=Path, help="a folder for the files and the study")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", OutsideFluidWarning)  # they are counted
     data = dict(np.load(options.data))
     chosen = well_spread(data["params"], options.runs)
+    held_out = [index for index in range(len(data["params"])) if index not in chosen]
+    held_out = held_out[::3] if options.unseen else held_out
     with TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        write_cases(folder, data, chosen, shuffle=options.shuffle)
+        write_cases(folder, data, chosen, shuffle=options.shuffle, unseen=held_out if options.unseen else ())
         start = time.process_time()
         study = import_study(folder / "cases.csv", folder / "study", replace_cases=True).study
         train(study)
@@ -67,18 +75,21 @@ def main():
             *summary_of(study), f"Imported and trained in {time.process_time() - start:.1f} CPU s", sep="\n"
         )
         for model in ("kriging", "kriging-high"):
-            errors, covered = [], []
-            for case in study.select("high", "test"):
-                found = predict_at(study, case.design, folder / case.name, model=model)
+            errors, covered, empty = [], [], []
+            for index in held_out:
+                design = dict(zip(NAMES, data["params"][index].tolist(), strict=True))
+                found = predict_at(study, design, folder / f"u_dns_{index}.csv", model=model)
                 truth, values = found.source.fields["u"].values, found.fields["u"]
-                errors.append(relative_l2(values, truth))
+                known = np.isfinite(values)  # a blended wall can cut off a few cells
+                errors.append(relative_l2(values[known], truth[known]))
+                empty.append(1 - known.mean())
                 covered.append(np.mean(np.abs(values - truth) <= interval_width() * found.fields["u_std"]))
             print(
                 f"{model}: relative L2 {np.mean(errors):.2f} % on {len(errors)} DNS runs, "
                 f"worst {max(errors):.2f} %; "
-                f"the 90 % interval covers {np.mean(covered):.0%}"
+                f"the 90 % interval covers {np.mean(covered):.0%}; "
+                f"{np.mean(empty):.1%} of cells are left empty"
             )
-    held_out = [index for index in range(len(data["params"])) if index not in chosen]
     print(
         f"RANS alone: {np.mean([relative_l2(data['u_rans'][i], data['u_dns'][i]) for i in held_out]):.2f} %"
     )

@@ -80,3 +80,21 @@ def cylinders(folder, names=("T", "U")):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def plume(points, speed, length=1.0):
+    """A hot spot, which moves and widens with `length`."""
+    x, y = points[:, 0] / length, points[:, 1]
+    return 300 + 100 * speed * np.exp(-(((x - 0.5) / 0.15) ** 2)) * (1 + y)
+
+
+def ducts(folder, flow, designs, *, tests=()):
+    """Ducts of height 1, by (speed, length), on unlike grids. `flow` takes the points and those two."""
+    rows = []
+    for index, (speed, length) in enumerate([*designs, *tests]):
+        x, y = np.meshgrid(np.linspace(0, length, 60 + index), np.linspace(0, 1, 6))
+        points = np.c_[x.ravel(), y.ravel()]
+        table = np.c_[points, flow(points, speed, length)]
+        np.savetxt(folder / f"duct{index}.csv", table, "%.9g", ",", header="x,y,T", comments="")
+        rows.append((f"duct{index}.csv", "train" if index < len(designs) else "test", speed, length))
+    return write_manifest(folder, rows, "file,split,speed,length")

@@ -1,11 +1,13 @@
-"""Three ways to put every case on the same cells: by blocks, by shared topology, or on a masked grid."""
+"""Ways to put every case on the same cells: by blocks or topology, or on a fixed or scaled masked grid."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 
+from flamelens.errors import FlamelensError
 from flamelens.models.alignment.blocks import BlockAlignment
 from flamelens.models.alignment.masked import MaskedAlignment
 from flamelens.models.alignment.protocol import Alignment, Sampler
+from flamelens.models.alignment.scaled import ScaledAlignment
 from flamelens.models.alignment.shared import SharedAlignment
 from flamelens.study.cases import Case
 from flamelens.study.geometry import BlockGeometry, Design, Geometry
@@ -14,6 +16,7 @@ __all__ = [
     "Alignment",
     "BlockAlignment",
     "MaskedAlignment",
+    "ScaledAlignment",
     "SharedAlignment",
     "form_for",
     "lift",
@@ -22,6 +25,7 @@ __all__ = [
 
 
 def form_for(geometry: Geometry, cases: Sequence[Case]) -> type[Alignment]:
+    """Whether a masked grid is then scaled depends on the flow, so the trainer decides that."""
     if isinstance(geometry, BlockGeometry):
         return BlockAlignment
     return SharedAlignment if len({case.topology for case in cases}) == 1 else MaskedAlignment
@@ -29,8 +33,10 @@ def form_for(geometry: Geometry, cases: Sequence[Case]) -> type[Alignment]:
 
 def stored_form(keys: Collection[str]) -> type[Alignment]:
     """The form whose record has these entries."""
-    forms = (BlockAlignment, SharedAlignment, MaskedAlignment)
-    return next(form for form in forms if {field.name for field in fields(form)} == set(keys))
+    for form in (BlockAlignment, SharedAlignment, MaskedAlignment, ScaledAlignment):
+        if {field.name for field in fields(form)} == set(keys):
+            return form
+    raise FlamelensError("The model has an unknown alignment. Upgrade, or run `flamelens train` again.")
 
 
 def lift(low: Alignment, high: Alignment, design: Design) -> Sampler:

@@ -33,7 +33,7 @@ class MaskedAlignment(GriddedAlignment):
         geometry, grid = study.description.geometry, study.solution(finest(cases)).grid
         assert isinstance(geometry, SampledGeometry)
         return cls(
-            geometry, _extended(grid.x_faces, geometry.x.extent), _extended(grid.y_faces, geometry.y.extent)
+            geometry, extended(grid.x_faces, geometry.x.extent), extended(grid.y_faces, geometry.y.extent)
         )
 
     def grid(self, design: Design) -> Grid:
@@ -44,9 +44,10 @@ class MaskedAlignment(GriddedAlignment):
 
     def scatter(self, design: Design, values: Floats) -> tuple[Grid, Floats]:
         cells = self.grid(design)
-        fluid = self.mask.fluid_at(design, cells.x, cells.y)
+        x, y = (0.5 * (faces[1:] + faces[:-1]) for faces in (self.x_faces, self.y_faces))
+        fluid = self.mask.fluid_at(design, x, y)
         spread = np.where(fluid, values.reshape(values.shape[:-1] + fluid.shape), np.nan)
-        return Grid(self.x_faces, self.y_faces, fluid), spread
+        return Grid(cells.x_faces, cells.y_faces, fluid), spread
 
     def areas(self, design: Design) -> Floats:
         areas = super().areas(design)
@@ -59,7 +60,7 @@ class MaskedAlignment(GriddedAlignment):
         return lambda values: sample(values.reshape(values.shape[:-1] + cells.fluid.shape))
 
 
-def _extended(faces: Floats, extent: tuple[float, float]) -> Floats:
+def extended(faces: Floats, extent: tuple[float, float]) -> Floats:
     step = max(np.ptp(faces), np.ptp(extent) / 2) / (len(faces) - 1)
     before, after = (int(np.ceil(gap / step - 1e-3)) for gap in (faces[0] - extent[0], extent[1] - faces[-1]))
     return np.r_[
