@@ -63,9 +63,17 @@ class ImportOptions:
     def ignored(self) -> set[str]:
         return {name.casefold() for name in self.ignore}
 
+    def name_of(self, column: str) -> str:
+        return self.renamed.get(column.casefold(), column)
+
     def unit_of(self, name: str) -> str:
         folded = {key.casefold(): unit for key, unit in self.units.items()}
         return self.units.get(name) or folded.get(name.casefold(), "")
+
+
+def aliases(name: str) -> set[str]:
+    """What picks a field, in lower case: a vector's name stands for its components."""
+    return {name.casefold(), name[:-2].casefold()} if name[-2:] in ("_x", "_y", "_z") else {name.casefold()}
 
 
 def listed_names(text: str) -> tuple[str, ...]:

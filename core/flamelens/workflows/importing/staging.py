@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
 from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
+from flamelens.models.alignment.scaled import bounds_of
 from flamelens.readers.archive import check_confined
 from flamelens.readers.files import read_source
 from flamelens.readers.limits import MOST_FIELDS
@@ -19,7 +20,7 @@ from flamelens.study.cases import Case
 from flamelens.study.mesh import Mesh
 from flamelens.study.mesh_files import read_mesh, write_mesh, write_values
 from flamelens.study.store import Study, case_path, mesh_path
-from flamelens.workflows.importing.options import ImportOptions
+from flamelens.workflows.importing.options import ImportOptions, aliases
 from flamelens.workflows.importing.topologies import Topologies
 from flamelens.workflows.importing.vocabulary import LENGTH, Vocabulary
 
@@ -47,22 +48,29 @@ class Staged:
         ranges = {name: (summary.low, summary.high) for name, summary in case.summary.items()}
         axes = (geometry.x.name, geometry.y.name)
         return cls(
-            case, study.folder, f"The study's case {case.name}", axes, _bounds(study.mesh(case)), ranges
+            case, study.folder, f"The study's case {case.name}", axes, bounds_of(study.mesh(case)), ranges
         )
 
 
 @dataclass(frozen=True)
 class Stager:
-    """With `confine_to`, nothing outside that folder is read."""
+    """With `confine_to`, nothing outside that folder is read.
+
+    `columns` gathers the fields of each file that was read, before any is renamed or left out.
+    """
 
     folder: Path
     options: ImportOptions
     vocabulary: Vocabulary
     topologies: Topologies
     confine_to: Path | None
+    columns: dict[Path, tuple[str, ...]] = field(default_factory=dict)
 
     def stage(self, row: Row) -> Staged:
-        plane, file = read_plane(row, self.options, self.confine_to), str(row.path)
+        source, file = read_row(row, self.options, self.confine_to), str(row.path)
+        self.columns[row.path] = tuple(source.fields)
+        plane = _plane_of(source, self.options)
+        del source  # a 3D mesh can be far larger than its plane
         unit = plane.unit or self.options.unit_of("x") or self.options.unit_of(plane.axes[0])
         nodes = self.vocabulary.converted(LENGTH, plane.nodes, unit, file)
         try:
@@ -81,7 +89,7 @@ class Stager:
             write_mesh(mesh_path(self.folder, case), match.mesh)
         write_values(case_path(self.folder, case), fields)
         ranges = {name: (float(values.min()), float(values.max())) for name, values in fields.items()}
-        return Staged(case, self.folder, row.place, plane.axes, _bounds(match.mesh), ranges, bool(unit))
+        return Staged(case, self.folder, row.place, plane.axes, bounds_of(match.mesh), ranges, bool(unit))
 
 
 def read_row(row: Row, options: ImportOptions, confine_to: Path | None) -> Source:
@@ -91,7 +99,11 @@ def read_row(row: Row, options: ImportOptions, confine_to: Path | None) -> Sourc
 
 
 def read_plane(row: Row, options: ImportOptions, confine_to: Path | None) -> Plane:
-    source = _chosen_fields(read_row(row, options, confine_to), options)
+    return _plane_of(read_row(row, options, confine_to), options)
+
+
+def _plane_of(source: Source, options: ImportOptions) -> Plane:
+    source = _chosen_fields(source, options)
     cut = Cut.parse(options.slice) if options.slice else None
     return flatten(source, cut, axisymmetric=options.geometry in ("axisymmetric", "injector"))
 
@@ -99,13 +111,8 @@ def read_plane(row: Row, options: ImportOptions, confine_to: Path | None) -> Pla
 def _chosen_fields(source: Source, options: ImportOptions) -> Source:
     wanted, fields, problems = {name.casefold() for name in options.fields}, {}, []
     for own, column in source.fields.items():
-        name = options.renamed.get(own.casefold(), own)
-        # A vector's name stands for its components.
-        aliases = {
-            name.casefold(),
-            name.casefold().rpartition("_")[0] if name[-2:] in ("_x", "_y", "_z") else "",
-        }
-        if aliases & options.ignored or (wanted and not aliases & wanted):
+        name = options.name_of(own)
+        if aliases(name) & options.ignored or (wanted and not aliases(name) & wanted):
             continue
         if name in fields or name in source.coordinates:
             problems.append(f"{source.path} has two columns for {name}. Rename only one of them.")
@@ -143,7 +150,3 @@ def _record(row: Row, mesh: Mesh, topology: str, fields: Mapping[str, Floats]) -
         mesh=mesh.digest,
         topology=topology,
     )
-
-
-def _bounds(mesh: Mesh) -> Floats:
-    return np.array([[along.min() for along in mesh.nodes.T], [along.max() for along in mesh.nodes.T]])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +19,7 @@ from flamelens.readers.units import without_round_off
 from flamelens.study.cases import Case
 from flamelens.study.description import Description
 from flamelens.study.store import MANIFEST, Study, case_path, mesh_path
-from flamelens.workflows.importing import checks, injector
+from flamelens.workflows.importing import checks, injector, unused
 from flamelens.workflows.importing.describing import describe
 from flamelens.workflows.importing.options import OPTIONS_FILE, ImportOptions
 from flamelens.workflows.importing.staging import Staged, Stager
@@ -50,20 +50,37 @@ def import_study(
 
     All problems are raised together. With `confine_to`, no file outside that folder is read.
     """
-    before, options = _present_study(folder), options or ImportOptions()
+    before, given = _present_study(folder), options or ImportOptions()
     earlier = None if replace_cases else before
-    options = options.after(folder) if earlier else options
+    remembered = ImportOptions().after(folder) if earlier else ImportOptions()
+    options = given.after(folder) if earlier else given
     options = replace(options, title=options.title or folder.resolve().name)
     if options.slice:
         Cut.parse(options.slice)
-    listed = _in_study_terms(
-        read_manifest(manifest, ignore=options.ignored, rename=options.renamed), options, earlier
-    )
+    wall_notes = _idle_walls(given, remembered, options)
+    as_written = read_manifest(manifest, ignore=options.ignored, rename=options.renamed)
+    listed = _in_study_terms(as_written, options, earlier)
     parent = next(above for above in (folder.resolve(), *folder.resolve().parents) if above.exists())
     # On the study's own file system, so that its files can be moved in rather than copied.
     with TemporaryDirectory(prefix=".importing-", dir=parent) as name:
         stager = Stager(Path(name), options, _vocabulary(options, earlier), _topologies(earlier), confine_to)
-        staged, notes = _stage_all(listed, stager, earlier, progress)
+        staged, notes, problems = _stage_all(listed, stager, earlier, progress)
+        idle: list[str] = []
+        unit_notes: list[str] = []
+        # A file that could not be read may be the one that has a name.
+        all_read = not listed.problems and all(row.path in stager.columns for row in listed.rows)
+        if all_read and (given.ignore or given.rename or given.units):
+            columns = [
+                *unused.table_columns(as_written, options),
+                *chain.from_iterable(stager.columns.values()),
+            ]
+            taken = [*listed.units, *(name for name in stager.vocabulary.units if name != LENGTH)]
+            names = unused.Names(columns, taken, {each.axes[0] for each in staged})
+            misspelt, unit_notes = unused.idle_units(given, remembered, options, names)
+            problems += misspelt
+            idle += unused.idle_names(given, options, names)
+        if problems:
+            raise _refusal(problems, idle)
         description = describe(staged, options, listed.units, stager.vocabulary.units)
         cases = []
         for each in staged:
@@ -75,7 +92,19 @@ def import_study(
         if before and _present_study(folder) != before:
             raise FlamelensError(f"{folder} changed during the import. Import again.")
         study = _commit(Study(folder, description, _named_apart(cases)), staged, options)
-    return Imported(study, [*listed.notes, *notes, *_left_out(staged, description)])
+    return Imported(
+        study, [*listed.notes, *notes, *_left_out(staged, description), *unit_notes, *idle, *wall_notes]
+    )
+
+
+def _idle_walls(given: ImportOptions, remembered: ImportOptions, options: ImportOptions) -> list[str]:
+    """Walls that an earlier import accepted get a note, so that its command still adds cases."""
+    if options.geometry == "injector" or not given.walls:
+        return []
+    complaint = "--wall has no effect without --geometry injector. Add that, or leave out --wall."
+    if not given.walls.keys() <= remembered.walls.keys():
+        raise FlamelensError(complaint)
+    return [complaint]
 
 
 def _present_study(folder: Path) -> Study | None:
@@ -135,8 +164,8 @@ def _topologies(earlier: Study | None) -> Topologies:
 
 def _stage_all(
     listed: Manifest, stager: Stager, earlier: Study | None, progress: Progress
-) -> tuple[list[Staged], list[str]]:
-    """The manifest's cases and those of the study that they do not replace, with notes."""
+) -> tuple[list[Staged], list[str], list[str]]:
+    """The manifest's cases and those of the study that they do not replace, with notes and problems."""
     fresh, problems = [], [*listed.problems, *checks.repeated_files(listed)]
     for done, row in enumerate(listed.rows, 1):
         try:
@@ -166,8 +195,6 @@ def _stage_all(
             *checks.other_scales(staged),
             *checks.mixed_geometries(staged, stager.options),
         ]
-    if problems:
-        raise _refusal(problems)
     changed = [c.name for c in old if (new := slots.get(checks.slot(c))) and new.case.digest != c.digest]
     notes = list(stager.vocabulary.assumptions())
     notes += [f"Kept {len(kept)} earlier cases that this table does not list; --replace drops them."] * bool(
@@ -177,13 +204,14 @@ def _stage_all(
     notes += [f"Left out {len(fresh) - len(slots)} rows that repeat others exactly."] * (
         len(fresh) > len(slots)
     )
-    return staged, notes
+    return staged, notes, problems
 
 
-def _refusal(problems: Sequence[str]) -> FlamelensError:
+def _refusal(problems: Sequence[str], notes: Sequence[str] = ()) -> FlamelensError:
     more = [f"... and {len(problems) - _MOST_LISTED} more."] * (len(problems) > _MOST_LISTED)
     heading = f"Nothing was imported. {len(problems)} problem{'s' * (len(problems) > 1)}:"
-    return FlamelensError("\n- ".join([heading, *problems[:_MOST_LISTED], *more]))
+    listing = "\n- ".join([heading, *problems[:_MOST_LISTED], *more])
+    return FlamelensError("\n".join([listing, *(f"Note: {note}" for note in notes)]))
 
 
 def _named_apart(cases: Sequence[Case]) -> tuple[Case, ...]:
@@ -208,8 +236,8 @@ def _commit(study: Study, staged: Sequence[Staged], options: ImportOptions) -> S
                 used.add(source.replace(target))
     study.save()
     for folder in {path.parent for path in used}:
-        for unused in set(folder.glob("[0-9a-f]" * 16 + ".nc")) - used:
-            unused.unlink()
+        for stale in set(folder.glob("[0-9a-f]" * 16 + ".nc")) - used:
+            stale.unlink()
     return study
 
 
