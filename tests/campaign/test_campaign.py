@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from distributed import LocalCluster
 from filelock import FileLock
 
 from flamelens.errors import FlamelensError
+from flamelens.jobs.executor import Failure
 from flamelens.simulation.sampling import SHOWCASE, Sampling
 from flamelens.study.injector import INJECTOR
 from flamelens.study.store import Study
@@ -98,6 +100,35 @@ def test_chosen_designs_are_added_once_and_a_failure_stops_no_other(study, folde
     assert grown.case_at(good, "low").split == "train"
     assert [(case.design["d_c"], "chokes" in case.reason) for case in grown.failures] == [(3.01, True)]
     assert not (folder / "cases" / "added-001.nc").exists()
+
+
+def test_a_failed_design_fails_only_the_runs_that_ask_for_it(folder, flamelens, monkeypatch):
+    tried = []
+
+    def run_tasks(executor, task, cases, progress):
+        tried[:] = [case.name for case in cases]
+        return [(case, Failure("It chokes.")) for case in cases]
+
+    def campaign(*arguments):
+        code, printed = flamelens("campaign", "-o", folder, *arguments)
+        return code, sorted(tried), printed.err
+
+    monkeypatch.setattr("flamelens.workflows.campaign.run_tasks", run_tasks)
+    monkeypatch.setattr("flamelens.workflows.campaign.open_executor", lambda **_: nullcontext())
+    hopeless, both = ("--set", "d_c=3.01"), ["added-001", "lf-at-added-001"]
+    assert campaign(*hopeless)[:2] == (1, both)
+    assert campaign(*hopeless)[:2] == (1, both)
+    code, retried, printed = campaign()
+    assert (code, retried) == (0, both)
+    assert "added-001: It chokes." in printed
+
+    solved, lost = Study.open(folder).select("low", "train")[:2]
+    known = ["--fidelity", "low", *(f"--set={name}={value}" for name, value in solved.design.items())]
+    assert campaign(*known)[:2] == (0, [])
+    Study.open(folder).path(lost).unlink()
+    assert campaign(*known)[:2] == (1, [lost.name])  # a new failure, whoever asked for it
+    assert campaign(*known)[:2] == (0, [])
+    assert campaign()[0] == 1
 
 
 def test_a_test_design_cannot_be_added_for_training(study, folder):

@@ -16,7 +16,7 @@ from flamelens.cli.terminal import (
     progress_bar,
 )
 from flamelens.errors import FlamelensError
-from flamelens.study.cases import Fidelity
+from flamelens.study.cases import FailedCase, Fidelity
 
 commands = typer.Typer()
 
@@ -81,7 +81,15 @@ def campaign(
 
     With --add or --set, solve chosen designs into an existing study instead.
     """
-    from flamelens.workflows.campaign import Sampling, add_designs, read_designs, run_campaign
+    from flamelens.workflows.campaign import (
+        Sampling,
+        add_designs,
+        asks_for,
+        failures_in,
+        read_designs,
+        run_campaign,
+        was_sampled,
+    )
 
     options = {"low": low, "high": high, "test": test, "low_test": low_test, "further": further}
     options |= {"seed": seed, "further_seed": further_seed}
@@ -91,13 +99,15 @@ def campaign(
         raise FlamelensError("--add and --set choose designs, so they take no counts or seeds.")
     if not designs and (fidelity or split):
         raise FlamelensError("--fidelity and --split describe added designs. Give --add or --set too.")
+    fidelity, split = fidelity or "high", split or "train"
+    failed_before = {case.name for case in failures_in(output)}
     with progress_bar("Solving") as progress:
         if designs:
             study = add_designs(
                 output,
                 designs,
-                fidelity=fidelity or "high",
-                split=split or "train",
+                fidelity=fidelity,
+                split=split,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
@@ -106,9 +116,22 @@ def campaign(
             sampling = Sampling(**given) if given else None
             study = run_campaign(output, sampling, workers=workers, scheduler=scheduler, progress=progress)
     note(f"{output} holds {len(study.cases)} cases. Fit its models with `flamelens train {output}`.")
-    if study.failures:
-        reasons = "".join(f"\n  {case.name}: {case.reason}" for case in study.failures)
-        raise FlamelensError(f"These cases failed, and are recorded in the study without fields:{reasons}")
+    own = [
+        case
+        for case in study.failures
+        if case.name not in failed_before
+        or (asks_for(designs, fidelity, split, case) if designs else was_sampled(case))
+    ]
+    if others := [case for case in study.failures if case not in own]:
+        note(f"Note: these cases of earlier runs still have no fields, and are not used:{_reasons(others)}")
+    if own:
+        raise FlamelensError(
+            f"These cases failed, and are recorded in the study without fields:{_reasons(own)}"
+        )
+
+
+def _reasons(failures: list[FailedCase]) -> str:
+    return "".join(f"\n  {case.name}: {case.reason}" for case in failures)
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 """Sampling, solving and storing many injector designs, resumably."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -18,7 +18,7 @@ from flamelens.jobs.executor import Failure, open_executor, run_tasks
 from flamelens.jobs.progress import Progress, silent
 from flamelens.simulation.injector import ORIGIN, SETUPS, physical_design, solve_injector
 from flamelens.simulation.sampling import SHOWCASE, Sampling, companion
-from flamelens.study.cases import Fidelity, PlannedCase, Split
+from flamelens.study.cases import FailedCase, Fidelity, PlannedCase, Split
 from flamelens.study.injector import INJECTOR
 from flamelens.study.solution import Solution
 from flamelens.study.store import MANIFEST, Study
@@ -26,6 +26,7 @@ from flamelens.workflows.solve import solve
 
 PLAN = "campaign.json"
 LOCK = ".campaign.lock"
+_ADDED = "added-"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ def add_designs(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Study:
-    """Solves chosen designs into a campaign's study. Asking twice for a design adds it once."""
+    """Solves chosen designs into a campaign's study. Asking twice for a design adds it once.
+
+    Of the cases that failed before, only those asked for again are retried.
+    """
     for name, value, known in (("fidelity", fidelity, get_args(Fidelity)), ("split", split, get_args(Split))):
         if value not in known:  # once in the plan, it would make that unreadable
             raise FlamelensError(f"Unknown {name} {value!r}. Choose from {', '.join(known)}.")
@@ -84,7 +88,25 @@ def add_designs(
         assert plan is not None
         for design in complete:
             plan = replace(plan, cases=(*plan.cases, *_additions(plan.cases, design, fidelity, split)))
-        return _complete(folder, plan, executor, progress)
+        others = {case.name for case in failures_in(folder) if not asks_for(complete, fidelity, split, case)}
+        return _complete(folder, plan, executor, progress, skipped=others)
+
+
+def failures_in(folder: Path) -> tuple[FailedCase, ...]:
+    return Study.open(folder).failures if (folder / MANIFEST).is_file() else ()
+
+
+def asks_for(
+    designs: Sequence[Mapping[str, float]], fidelity: Fidelity, split: Split, case: PlannedCase
+) -> bool:
+    """Whether adding these designs means that case: as one of them, or as the LF solve shown beside one."""
+    meant = (case.fidelity, case.split) == (fidelity, split) or (fidelity, case.split) == ("high", "display")
+    return meant and case.design in map(physical_design, designs)
+
+
+def was_sampled(case: PlannedCase) -> bool:
+    """Whether the campaign's own sampling drew the case, which was otherwise added."""
+    return _ADDED not in case.name
 
 
 def read_designs(path: Path) -> list[dict[str, float]]:
@@ -112,14 +134,16 @@ def _additions(
                 f"The study already has this design as {case.name} ({case.group}), and a design cannot "
                 "serve for both training and testing. Choose another."
             )
-    number = 1 + sum(case.name.startswith("added-") for case in cases)
+    number = 1 + sum(case.name.startswith(_ADDED) for case in cases)
     group = f"Added {'HF' if fidelity == 'high' else 'LF'} {'training' if split == 'train' else split}"
-    added = PlannedCase(f"added-{number:03d}", design, fidelity, split, group)
+    added = PlannedCase(f"{_ADDED}{number:03d}", design, fidelity, split, group)
     needs_companion = fidelity == "high" and not any(case.fidelity == "low" for case in here)
     return [added, companion(added)] if needs_companion else [added]
 
 
-def _complete(folder: Path, plan: _Plan, executor: Executor, progress: Progress) -> Study:
+def _complete(
+    folder: Path, plan: _Plan, executor: Executor, progress: Progress, skipped: Collection[str] = ()
+) -> Study:
     for leftover in (*folder.glob(".partial-*"), *folder.glob("cases/.partial-*")):
         leftover.unlink()
     with atomic_path(folder / PLAN) as partial:
@@ -127,7 +151,9 @@ def _complete(folder: Path, plan: _Plan, executor: Executor, progress: Progress)
     begun = Study.open(folder) if (folder / MANIFEST).exists() else Study(folder, INJECTOR)
     study = replace(begun, description=INJECTOR).save()
     stored = {case.name for case in study.cases if study.path(case).exists()}
-    remaining = _interleaved([case for case in plan.cases if case.name not in stored])
+    remaining = _interleaved(
+        [case for case in plan.cases if case.name not in stored and case.name not in skipped]
+    )
     for case, outcome in run_tasks(executor, _solve_case, remaining, progress):
         if isinstance(outcome, Failure):
             study = study.add_failure(case, outcome.reason)
