@@ -3,6 +3,7 @@
 import streamlit as st
 
 from flamelens.errors import FlamelensError
+from flamelens.workflows.dashboard import keep_streamlit_offline
 from pages.widgets.live import ROUTES
 from pages.widgets.text import plain_error
 
@@ -27,4 +28,5 @@ def main() -> None:
         plain_error("This page cannot be shown.", error)
 
 
+keep_streamlit_offline()
 app = st.App(main, routes=ROUTES)

@@ -57,6 +57,7 @@ live_view(
     rows=[["metrics"]],
     sliders=design_sliders(study, design),
     on_release=set_design,
+    inputs=(metrics, solved.arrivals),
 )
 
 tabs = st.tabs(list(TABS), key="review", on_change="rerun", bind="query-params")

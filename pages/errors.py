@@ -1,7 +1,5 @@
 """Errors: how far each model is from truth that it never saw."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from flamelens.analysis.evaluation import (
@@ -23,26 +21,22 @@ from flamelens.workflows.evaluate import evaluate, source_labels
 from pages.widgets.design import jump_to_case
 from pages.widgets.learning_curve import show_learning_curve
 from pages.widgets.live import show_panel
-from pages.widgets.study import Version, current_study, own_models, pick_field, version_of
+from pages.widgets.study import computed, current_study, own_models, pick_field
 from pages.widgets.text import plain_caption
+from pages.widgets.waiting import needed
 
 study = current_study()
 description = study.description
 sets = held_out_sets(study)
 
 
-@st.cache_resource(max_entries=8, show_spinner="Scoring the models on cases that they never saw")
-def evaluation_of(folder: Path, version: Version, group: str) -> Evaluation:
-    return evaluate(study, group=group)
-
-
 def own_evaluation(name: str, model: FieldModel, group: str) -> Evaluation:
-    """Kept until the visitor trains another model under that name."""
-    key = f"evaluation {name} {group}"
-    if key not in st.session_state or st.session_state[key][0] is not model:
-        with st.spinner("Scoring your model on the test cases"):
-            st.session_state[key] = model, score_models(study, {name: model}, sets[group])
-    return st.session_state[key][1]
+    return needed(
+        f"evaluation of {name}",
+        (group, model),
+        "Scoring your model on the test cases",
+        lambda progress: score_models(study, {name: model}, sets[group], progress),
+    )
 
 
 def open_case(name: str) -> None:
@@ -65,7 +59,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
         width=260,
     )
     logarithmic = st.toggle("Log scale", value=True, key="log", bind="query-params")
-evaluation = evaluation_of(study.folder, version_of(study.folder), group)
+evaluation = computed(
+    "Scoring the models on cases that they never saw",
+    group,
+    lambda progress: evaluate(study, group=group, progress=progress),
+)
 labels = source_labels(study) | {name: kind.label for name, (kind, _) in own_models().items()}
 if group == CROSS_VALIDATION:
     st.info(

@@ -1,11 +1,11 @@
 """Explore: slide the design, and see the predicted flame beside the truth."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from flamelens.analysis.comparison import compare, nearest_case
-from flamelens.figures.comparison import VIEWS, ComparisonMaps, isoline_legend
+from flamelens.figures.comparison import VIEWS, ComparisonMaps, field_colours, isoline_legend
 from flamelens.figures.design_space import design_space_figure
 from flamelens.figures.profiles import averages_figure, radial_figure
 from flamelens.study.geometry import Design
@@ -20,8 +20,9 @@ from pages.widgets.design import (
 )
 from pages.widgets.live import Frame, live_view, show_panel
 from pages.widgets.metrics import cards_at, current_metrics
+from pages.widgets.remembering import remembered
 from pages.widgets.solve_here import show_solve, solved_designs
-from pages.widgets.study import current_study, pick_field, pick_model
+from pages.widgets.study import current_study, kept, pick_field, pick_model
 from pages.widgets.text import plain_caption
 
 MAPS_HEIGHT = 520
@@ -30,6 +31,7 @@ study = current_study()
 description, geometry = study.description, study.description.geometry
 design = current_design(study)
 solved, metrics = solved_designs(), current_metrics(study)
+colours = kept("colours", lambda: field_colours(study))
 
 with st.container(horizontal=True, vertical_alignment="center"):
     kind, model = pick_model(study)
@@ -41,8 +43,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Nearest case",
         icon=":material/my_location:",
         help="Move the sliders to the closest design that has high-fidelity truth.",
-        on_click=set_design,
-        args=(nearest_case(study, design).design,),
+        on_click=lambda: set_design(nearest_case(study, design).design),
     )
     if description.solver:
         st.button(
@@ -50,15 +51,24 @@ with st.container(horizontal=True, vertical_alignment="center"):
             icon=":material/play_arrow:",
             type="primary",
             help="Run the solver at both fidelities, to get truth at this design.",
-            disabled=has_truth or (solved.job is not None and not solved.job.done),
+            disabled=has_truth or solved.solving,
             on_click=solved.start,
             args=(design,),
         )
 show_solve_in = st.container()
 
 
+def compare_at(values: tuple[tuple[str, float], ...]) -> ComparisonMaps:
+    comparison = compare(study, model, dict(values), solved.at(dict(values)))
+    return ComparisonMaps(description, colours, comparison, kind.uncertainty)
+
+
+# The tabs below show the design that the last frame showed, so its prediction is kept.
+latest = remembered("explore.latest", (model, solved.arrivals), lambda: lru_cache(1)(compare_at))
+
+
 def maps_at(design: Design) -> ComparisonMaps:
-    return ComparisonMaps(study, compare(study, model, design, solved.at(design)), kind.uncertainty)
+    return latest(tuple(design.items()))
 
 
 def draw_maps(design: Design) -> Frame:
@@ -76,9 +86,10 @@ live_view(
     rows=[["maps", "truth"], ["metrics"]],
     sliders=design_sliders(study, design),
     on_release=set_design,
+    inputs=(model, field, metrics, solved.arrivals),
 )
 with show_solve_in:
-    show_solve(solved)
+    show_solve()
 plain_caption(f"{isoline_legend(study)} Drag to zoom, double-click to go back.")
 
 split, profiles, cases, method = st.tabs(

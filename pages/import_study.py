@@ -6,45 +6,40 @@ from pathlib import Path
 import streamlit as st
 
 from flamelens.errors import FlamelensError
-from flamelens.jobs.background import Job
+from flamelens.jobs.progress import Counting
 from flamelens.readers.limits import MOST_CASES, MOST_CELLS, MOST_PARAMETERS
 from flamelens.workflows.importing.options import ImportOptions
 from flamelens.workflows.importing.preview import import_upload
 from flamelens.workflows.importing.upload import zipped
 from flamelens.workflows.models import train
 from pages.widgets.import_form import show_form
+from pages.widgets.jobs import RUNS, TRAINING, drop_job, job_for, start_job
 from pages.widgets.study import OwnStudy, own_study, use_study
 from pages.widgets.text import plain_error
 from pages.widgets.uploads import receive
-from pages.widgets.waiting import Count, counting, watch
+from pages.widgets.waiting import watch
 
-JOB, UNET_JOB = "import.job", "unet.job"
+JOB, UNET_JOB, IMPORTED_FILES = "import", "U-Net", "files being imported"
 
 
 def start(manifest: Path, options: ImportOptions) -> None:
     assert upload is not None
-    files = upload
-    if running := st.session_state.get(JOB):
-        running.cancel()
-    st.session_state[JOB] = Job(
-        counting(lambda progress: OwnStudy(files, import_upload(files, manifest, options, progress)))
-    )
+    # Its folder must outlast the job, and then the study.
+    st.session_state[IMPORTED_FILES] = upload
+    start_job(JOB, None, Counting(partial(import_upload, upload, manifest, options)), RUNS)
 
 
 def start_unet(own: OwnStudy) -> None:
-    st.session_state[UNET_JOB] = Job(
-        counting(lambda progress: train(own.imported.study, "unet", progress=progress))
-    )
+    start_job(UNET_JOB, None, Counting(partial(train, own.imported.study, "unet")), TRAINING)
 
 
 status = st.container()
-job: Job[Count, OwnStudy] | None = st.session_state.get(JOB)
-if job and not job.cancelled:
+if (job := job_for(JOB)) and not job.cancelled:
     with status:
         if job.done:
-            del st.session_state[JOB]
+            drop_job(JOB)
             try:
-                use_study(job.result())
+                use_study(OwnStudy(st.session_state.pop(IMPORTED_FILES), job.result()))
             except FlamelensError as error:
                 plain_error("The files could not be imported. Your study is as it was.", error)
         else:
@@ -68,7 +63,7 @@ if own := own_study():
                 help="Unpack it, and open it with `flamelens serve study`.",
                 on_click="ignore",
             )
-            training = st.session_state.get(UNET_JOB)
+            training = job_for(UNET_JOB)
             training = None if training and training.cancelled else training
             st.button(
                 "Train the U-Net too",
@@ -79,7 +74,7 @@ if own := own_study():
             )
             st.button("Discard it", on_click=use_study, args=(None,))
         if training and not training.done:
-            watch(training, "Training the U-Net. You can use the other pages meanwhile.")
+            watch(training, "Training the U-Net. You can use the other pages meanwhile")
         elif training:
             st.caption(f"Trained: {', '.join(training.result())}.")
 

@@ -5,23 +5,13 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from flamelens.paths import BUNDLED_STUDY
-from flamelens.study.store import Study
 from flamelens.workflows.dashboard import served_study
-from flamelens.workflows.design.lessons import LESSONS, Answer
+from flamelens.workflows.design.lessons import LESSONS
 from pages.widgets.live import show_panel
+from pages.widgets.study import computed, current_study
 from pages.widgets.text import plain_caption
 
-
-@st.cache_resource(show_spinner="Working out the answer")
-def answer_to(index: int) -> Answer:
-    return LESSONS[index].answer(bundled_study())
-
-
-@st.cache_resource(show_spinner=False)
-def bundled_study() -> Study:
-    return Study.open(BUNDLED_STUDY)
-
-
+study = current_study(BUNDLED_STUDY)
 linkable = served_study().resolve() == BUNDLED_STUDY.resolve()
 if not linkable:
     st.info("The lessons are on the bundled injector. To follow their links, run `flamelens serve` alone.")
@@ -49,12 +39,11 @@ with tabs[index]:
         st.markdown(f"**Look for.** {lesson.look_for}")
         shown = st.toggle("Show the answer", key=f"answer{index + 1}", bind="query-params")
     if shown:
-        answer = answer_to(index)
+        with chart:
+            answer = computed("Working out the answer", index, lambda _: lesson.answer(study))
         steps.container(border=True).markdown(answer.text)
         with chart:
             show_panel("answer", answer.figure)
             st.caption(answer.caption)
 
-plain_caption(
-    f"Every number is computed from the bundled data. Injector truth: {bundled_study().description.truth}"
-)
+plain_caption(f"Every number is computed from the bundled data. Injector truth: {study.description.truth}")

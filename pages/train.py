@@ -1,25 +1,16 @@
 """Train: fine-tune a low-fidelity U-Net on a few good cases, and see what it keeps."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from flamelens.workflows.unet_tuning import Transfer
-from pages.widgets.study import Version, current_study, pick_field, version_of
+from pages.widgets.study import computed, current_study, pick_field
 from pages.widgets.text import plain_caption
 from pages.widgets.train_controls import show_controls
 from pages.widgets.train_features import show_features
 from pages.widgets.train_run import own_run, show_run, show_starting_point
 
 study = current_study()
-
-
-@st.cache_resource(max_entries=2, show_spinner="Loading the networks")
-def transfer_of(folder: Path, version: Version) -> Transfer:
-    return Transfer.open(study)
-
-
-transfer = transfer_of(study.folder, version_of(study.folder))
+transfer = computed("Loading the networks", None, lambda _: Transfer.open(study))
 field = pick_field(study)
 tuning, features = st.tabs(
     ["Fine-tune", "Are the features preserved?"], key="train_tab", on_change="rerun", bind="query-params"

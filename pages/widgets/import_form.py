@@ -13,8 +13,8 @@ from flamelens.workflows.importing.options import GEOMETRIES, ImportOptions, lis
 from flamelens.workflows.importing.preview import Preview, likely_manifests, mapped, preview, sample_solution
 from flamelens.workflows.importing.upload import Upload
 from pages.widgets.live import show_panel
+from pages.widgets.remembering import remembered
 from pages.widgets.text import plain_caption, plain_error
-from pages.widgets.uploads import remembered
 
 _BOUNDS = ["x from", "x to", "y from", "y to"]
 

@@ -1,5 +1,7 @@
 """The learning curve of a study: the stored one, or one computed for this visitor."""
 
+from functools import partial
+
 import streamlit as st
 
 from flamelens.analysis.learning_curve import LearningCurve
@@ -7,8 +9,9 @@ from flamelens.figures.learning_curve import curve_figure, savings_figure
 from flamelens.study.description import Field
 from flamelens.study.store import Study
 from flamelens.workflows.learning_curve import learning_curve, stored_learning_curve
+from pages.widgets.jobs import RUNS, job_for
 from pages.widgets.live import show_panels
-from pages.widgets.waiting import awaited, job_for
+from pages.widgets.waiting import awaited
 
 _JOB = "learning curve"
 
@@ -34,4 +37,4 @@ def _computed(study: Study) -> LearningCurve | None:
         st.caption("This refits kriging about twenty times. `flamelens learning-curve STUDY` stores it.")
         if not st.button("Compute the curve"):
             return None
-    return awaited(_JOB, inputs, "Refitting", lambda progress: learning_curve(study, progress=progress))
+    return awaited(_JOB, inputs, "Refitting", partial(learning_curve, study), RUNS)

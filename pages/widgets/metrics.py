@@ -1,7 +1,5 @@
 """The served study's design metrics, shared by every visitor until its files change."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from flamelens.analysis.design.estimates import MetricModel
@@ -12,12 +10,11 @@ from flamelens.study.solution import Solution
 from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import open_metrics, stored_truth
 from pages.widgets.solve_here import SolvedDesigns
-from pages.widgets.study import Version, version_of
+from pages.widgets.study import computed
 
 
-@st.cache_resource(max_entries=16, show_spinner="Measuring the cases")
-def _metrics(folder: Path, version: Version, further: tuple[str, ...], _study: Study) -> MetricModel:
-    return open_metrics(_study, further)
+def _metrics(study: Study, further: tuple[str, ...]) -> MetricModel:
+    return computed("Measuring the cases", further, lambda _: open_metrics(study, further))
 
 
 def own_metrics() -> list[str]:
@@ -26,12 +23,12 @@ def own_metrics() -> list[str]:
 
 
 def current_metrics(study: Study) -> MetricModel:
-    return _metrics(study.folder, version_of(study.folder), tuple(own_metrics()), study)
+    return _metrics(study, tuple(own_metrics()))
 
 
 def add_metric(study: Study, name: str) -> None:
     """Fits it first, so that a metric without values is refused rather than kept."""
-    _metrics(study.folder, version_of(study.folder), (*own_metrics(), name), study)
+    _metrics(study, (*own_metrics(), name))
     own_metrics().append(name)
 
 

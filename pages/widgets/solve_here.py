@@ -1,6 +1,5 @@
 """Solve here: both fidelities at the visitor's design, in the background, with live residuals."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
@@ -8,14 +7,16 @@ import streamlit as st
 from flamelens.analysis.comparison import FIDELITIES
 from flamelens.errors import FlamelensError
 from flamelens.figures.convergence import residual_figure
-from flamelens.jobs.background import Job
 from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
+from flamelens.workflows.watched import Step, solve_both
+from pages.widgets.jobs import RUNS, drop_job, is_active, job_for, start_job
 from pages.widgets.live import Frame, live_view
+from pages.widgets.waiting import watch
 
+_JOB = "solve"
 _KEPT_DESIGNS = 12
-Step = tuple[Fidelity, int, Mapping[str, float]]
 Solutions = dict[Fidelity, Solution]
 
 
@@ -23,61 +24,53 @@ class SolvedDesigns:
     """One visitor's solves. They are never written to the study."""
 
     def __init__(self) -> None:
-        self.job: Job[Step, None] | None = None
+        self.arrivals = 0  # of solutions, so that a view can tell when it is out of date
         self._solved: list[tuple[Design, Solutions]] = []
 
     def at(self, design: Design) -> Solutions:
         return next((dict(solutions) for solved, solutions in reversed(self._solved) if solved == design), {})
 
     def start(self, design: Design) -> None:
-        solutions: Solutions = {}
-        self._solved = [*self._solved, (design, solutions)][-_KEPT_DESIGNS:]
-        self.job = Job(partial(_solve_both, design, solutions))
+        def keep(solutions: Solutions) -> None:
+            self._solved = [*self._solved, (design, solutions)][-_KEPT_DESIGNS:]
+            self.arrivals += 1
+
+        start_job(_JOB, None, partial(solve_both, design), RUNS, keep)
+
+    @property
+    def solving(self) -> bool:
+        return is_active(_JOB)
 
 
 def solved_designs() -> SolvedDesigns:
     return st.session_state.setdefault("solved", SolvedDesigns())
 
 
-def show_solve(solved: SolvedDesigns) -> None:
+def show_solve() -> None:
     """The running solve, or why the last one failed."""
-    job = solved.job
-    if job is None:
+    if (job := job_for(_JOB)) is None:
         return
-    if not job.done:
-        _watch(job)
+    if job.active:
+        with st.container(border=True):
+            watch(
+                job,
+                "Solving. The first solve on a machine also compiles the solver",
+                share=_share_solved,
+                details=lambda: live_view("residuals", lambda _: _residuals(job.updates), rows=[FIDELITIES]),
+            )
         return
-    solved.job = None
     try:
         if not job.cancelled:
             job.result()
     except FlamelensError as error:
         st.error(str(error))
+    finally:
+        drop_job(_JOB)
 
 
-def _solve_both(design: Design, solutions: Solutions, report: Callable[[Step], None]) -> None:
-    # Deferred: numba and Cantera must stay off the first page's path.
-    from flamelens.workflows.solve import solve
-
-    def monitor(fidelity: Fidelity, iteration: int, residuals: Mapping[str, float]) -> None:
-        report((fidelity, iteration, residuals))
-
-    for fidelity in FIDELITIES:
-        solutions[fidelity] = solve(design, fidelity, monitor=partial(monitor, fidelity))
-
-
-@st.fragment(run_every=0.4)
-def _watch(job: Job[Step, None]) -> None:
-    if job.done:
-        st.rerun()
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if job.queued:
-                st.caption("Waiting for other visitors' jobs to finish.")
-            else:
-                st.caption("Solving. The first solve on a machine also compiles the solver.")
-            st.button("Cancel", on_click=job.cancel, disabled=job.cancelled)
-        live_view("residuals", lambda _: _residuals(job.updates), rows=[FIDELITIES])
+def _share_solved(updates: list[Step]) -> float:
+    """Nobody knows how many iterations remain, so this counts the fidelities."""
+    return FIDELITIES.index(updates[-1][0]) / len(FIDELITIES) if updates else 0.0
 
 
 def _residuals(updates: list[Step]) -> Frame:

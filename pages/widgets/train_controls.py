@@ -43,7 +43,7 @@ def show_controls(transfer: Transfer, field: Field) -> list[Case]:
         icon=":material/play_arrow:",
         type="primary",
         width="stretch",
-        disabled=run is not None and not run.job.done,
+        disabled=run is not None and run.job.active,
         on_click=start_run,
         args=(transfer, field, chosen, recipe),
     )

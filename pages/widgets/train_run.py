@@ -1,13 +1,12 @@
 """A visitor's own fine-tuning run. It lives in their session, and never touches the study's files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from flamelens.analysis.unet_features import FeaturePreservation
 from flamelens.errors import FlamelensError
 from flamelens.figures.unet_training import curves_figure, progress_maps
 from flamelens.jobs.background import Job
@@ -19,31 +18,27 @@ from flamelens.trainers.unet.stages import FINE_TUNING
 from flamelens.trainers.unet.watched import Epoch, Measurement
 from flamelens.workflows.models import MODEL_KINDS
 from flamelens.workflows.unet_tuning import Transfer
+from pages.widgets.jobs import TRAINING, start_job
 from pages.widgets.live import Frame, live_view
 from pages.widgets.live.frames import Panel
 from pages.widgets.study import own_models
+from pages.widgets.waiting import watch
 
 OWN_MODEL = replace(MODEL_KINDS["unet"], name="unet-own", label="Your U-Net")
 HEIGHT = 420
 
 
+@dataclass(frozen=True, eq=False)
 class OwnRun:
-    def __init__(self, transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: Recipe) -> None:
-        self.transfer, self.field, self.recipe = transfer, field, recipe
-        self.model: UNetModel | None = None
-        self.held_out = transfer.held_out(chosen)
-        # The job fills this itself, so that the model arrives whichever page the visitor is on.
-        models = own_models()
+    transfer: Transfer
+    field: Field
+    held_out: Sequence[Case]
+    recipe: Recipe
+    job: Job[Epoch, UNetModel]
 
-        def work(report: Callable[[Epoch], None]) -> None:
-            self.model = transfer.fine_tune(field, chosen, recipe, report)
-            models[OWN_MODEL.name] = (OWN_MODEL, self.model)
-
-        self.job: Job[Epoch, None] = Job(work)
-
-    @cached_property
-    def preservation(self) -> FeaturePreservation:
-        return self.transfer.feature_preservation(self.field, self.model)
+    @property
+    def model(self) -> UNetModel | None:
+        return self.job.result() if self.job.succeeded else None
 
     def measurements(self) -> dict[int, Measurement]:
         return {epoch.number: epoch.held_out for epoch in list(self.job.updates) if epoch.held_out}
@@ -63,24 +58,30 @@ def own_run() -> OwnRun | None:
 
 
 def start_run(transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: Recipe) -> None:
-    if earlier := own_run():
-        earlier.job.cancel()
-    run = st.session_state["own_run"] = OwnRun(transfer, field, chosen, recipe)
-    st.session_state["own_run.job"] = run.job  # where a change of study finds it, to cancel it
+    # The job fills this itself, so that the model arrives whichever page the visitor is on.
+    models = own_models()
+
+    def keep(model: UNetModel) -> None:
+        models[OWN_MODEL.name] = (OWN_MODEL, model)
+
+    if job := start_job(
+        "fine-tuning", None, partial(transfer.fine_tune, field, chosen, recipe), TRAINING, keep
+    ):
+        st.session_state["own_run"] = OwnRun(transfer, field, transfer.held_out(chosen), recipe, job)
 
 
 def show_run(run: OwnRun) -> None:
-    running = not run.job.done
-
-    @st.fragment(run_every=0.5 if running else None)
-    def watch() -> None:
-        if running and run.job.done:
-            st.rerun()
-        with _status_line():
-            (_show_progress if running else _show_outcome)(run)
-        _show_frame(run.frame)
-
-    watch()
+    if run.job.active:
+        watch(
+            run.job,
+            f"Fine-tuning for {run.recipe.epochs} epochs",
+            share=lambda epochs: epochs[-1].number / run.recipe.epochs if epochs else 0.0,
+            details=lambda: _show_frame(run.frame),
+        )
+        return
+    with _status_line():
+        _show_outcome(run)
+    _show_frame(run.frame)
 
 
 def show_starting_point(transfer: Transfer, field: Field, chosen: Sequence[Case]) -> None:
@@ -100,18 +101,6 @@ def _status_line() -> DeltaGenerator:
 
 def _show_frame(frame: Callable[[], Frame]) -> None:
     live_view("fine-tuning", lambda _: frame(), rows=[["curves", "progress"]])
-
-
-def _show_progress(run: OwnRun) -> None:
-    job = run.job
-    epoch = job.updates[-1].number if job.updates else 0
-    text = (
-        "Waiting for other visitors' jobs to finish"
-        if job.queued
-        else f"Epoch {epoch} of {run.recipe.epochs}"
-    )
-    st.progress(epoch / run.recipe.epochs, text)
-    st.button("Cancel", on_click=job.cancel, disabled=job.cancelled)
 
 
 def _show_outcome(run: OwnRun) -> None:

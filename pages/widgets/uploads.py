@@ -1,20 +1,9 @@
 """A visitor's upload. Their session holds it, so nobody else can reach it."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 import streamlit as st
 
 from flamelens.workflows.importing.upload import Upload
-
-Result = TypeVar("Result")
-
-
-def remembered(key: str, inputs: object, compute: Callable[[], Result]) -> Result:
-    """Like a cache of one entry, but for this visitor alone."""
-    if key not in st.session_state or st.session_state[key][0] != inputs:
-        st.session_state[key] = inputs, compute()
-    return st.session_state[key][1]
+from pages.widgets.remembering import remembered
 
 
 def receive(label: str, *, key: str) -> Upload | None:

@@ -119,11 +119,11 @@ def test_a_lesson_sets_the_real_controls(page, dashboard):
     expect(page.locator(".truth")).to_contain_text("Predicted u [m/s]")
 
 
-def test_every_tab_works_on_an_imported_study(page, tmp_path):
+def test_every_tab_works_on_an_imported_study(page, tmp_path, offline):
     study = import_study(flows.cylinders(tmp_path), tmp_path / "study").study
     train(study)
     serve = [Path(sys.executable).with_name("flamelens"), "serve", study.folder]
-    with server(serve, port_option="--port") as url:
+    with server(serve, port_option="--port", environment=offline.environment()) as url:
         open_design(page, url, pin="2 0.2")
         expect(page.locator(".card").first).to_contain_text("Mean of T")
         expect(page.locator(".difference")).to_contain_text("Sliders minus A")

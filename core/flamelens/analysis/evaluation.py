@@ -9,6 +9,7 @@ import pandas as pd
 
 from flamelens.analysis.errors import NOMINAL_LEVELS, OVERALL, STATED_LEVEL, Score, Scorer, typical_sizes
 from flamelens.errors import FlamelensError
+from flamelens.jobs.progress import Progress, silent
 from flamelens.models.protocol import FieldModel
 from flamelens.study.cases import Case, Fidelity
 from flamelens.study.store import Study
@@ -109,11 +110,14 @@ def held_out_sets(study: Study) -> dict[str, list[Case]]:
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def score_models(study: Study, models: Mapping[str, FieldModel], cases: Sequence[Case]) -> Evaluation:
+def score_models(
+    study: Study, models: Mapping[str, FieldModel], cases: Sequence[Case], progress: Progress = silent
+) -> Evaluation:
     """Scores the models on `cases`, and beside them the LF simulation where one has the same design."""
     sizes = typical_sizes(study)
     rows = []
-    for case in cases:
+    for done, case in enumerate(cases):
+        progress(done, len(cases))
         scorer = Scorer(study.description, sizes, case.design, study.solution(case))
         for name, model in models.items():
             prediction = model.predict(case.design)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from flamelens.arrays import Floats, Mask
+from flamelens.jobs.progress import Progress, silent
 from flamelens.models.unet.field import FieldNetwork
 from flamelens.models.unet.network import SKIPS
 from flamelens.study.geometry import Design, Geometry
@@ -44,7 +45,11 @@ def feature_gradients(trained: FieldNetwork, design: Design, fluid: Mask) -> lis
 
 
 def feature_preservation(
-    source: FieldNetwork, target: FieldNetwork, geometry: Geometry, designs: Sequence[Design]
+    source: FieldNetwork,
+    target: FieldNetwork,
+    geometry: Geometry,
+    designs: Sequence[Design],
+    progress: Progress = silent,
 ) -> FeaturePreservation:
     """Holds 1.8 MB of gradients a design."""
     blocks = []  # for each design, for each layer: (source and target, features)
@@ -52,6 +57,7 @@ def feature_preservation(
         fluid = raster(geometry, design).fluid
         pairs = zip(*(feature_gradients(each, design, fluid) for each in (source, target)), strict=True)
         blocks.append([np.stack(pair) for pair in pairs])
+        progress(len(blocks), len(designs))
     layer_sums = np.sum([[_sums(block) for block in layers] for layers in blocks], axis=0)
     means, deviations, correlation = _statistics(layer_sums.sum(axis=0))
 

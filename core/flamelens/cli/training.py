@@ -1,5 +1,6 @@
 """Commands that fit a study's models."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,7 +61,7 @@ def train(
     An interrupted U-Net training resumes when the same command is run again.
     """
     from flamelens.workflows import models
-    from flamelens.workflows.design.metrics import store_metrics
+    from flamelens.workflows.default_model import train_default
 
     opened = open_to_train(study)
     shared = _given(
@@ -75,9 +76,8 @@ def train(
     )
     if not any((pretraining, fine_tuning, folds, splits, tuning_folds, tuning_splits, searched)):
         with progress_bar("Training") as progress:
-            names = models.train(opened, model, progress=progress)
-        if model == models.DEFAULT_MODEL:
-            names.append(store_metrics(opened))
+            train = train_default if model == models.DEFAULT_MODEL else partial(models.train, model=model)
+            names = train(opened, progress=progress)
     elif model == "unet":
         from flamelens.workflows.unet import Choices, train_unet
 

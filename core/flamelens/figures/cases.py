@@ -10,6 +10,7 @@ from flamelens.analysis.profiles import cross_section_average
 from flamelens.figures.style import BLUE, CHART_LAYOUT, FIDELITY_COLOURS, as_text
 from flamelens.study.cases import Fidelity
 from flamelens.study.description import Description
+from flamelens.study.headers import with_unit
 from flamelens.study.solution import Solution
 
 _MOST_EDGES = 60_000
@@ -56,7 +57,7 @@ def fidelity_figures(
         lines = [(f"Cross-section average of {field.header}", average)]
         for name, values in solution.profiles.items():
             quantity = description.quantity(name)
-            lines.append((f"{quantity.label} [{quantity.unit}]", values))
+            lines.append((with_unit(quantity.label, quantity.unit), values))
         for index, (title, values) in enumerate(lines):
             figure = figures.setdefault(f"line-{index}", go.Figure(layout=CHART_LAYOUT | {"height": 360}))
             name = f"{fidelity.capitalize()} fidelity"

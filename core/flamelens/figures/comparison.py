@@ -1,5 +1,6 @@
 """The maps of a prediction and of the truth beside it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from flamelens.analysis.comparison import Comparison
 from flamelens.arrays import Floats
 from flamelens.figures.maps import Colours, Map, MapSheet, split_map, stacked_maps, trace_isolines
 from flamelens.study.cases import Fidelity
-from flamelens.study.description import Field
+from flamelens.study.description import Description, Field
 from flamelens.study.store import Study
 
 VIEWS = ("Prediction", "LF truth", "HF truth", "Error", "Uncertainty")
@@ -42,26 +43,27 @@ def isoline_legend(study: Study) -> str:
 class ComparisonMaps:
     """`uncertainty` says what the model's spread is."""
 
-    study: Study
+    description: Description
+    colours: Mapping[str, Colours]
     comparison: Comparison
     uncertainty: str
 
     def all_fields(self, *, height: int, chosen: Field | None = None) -> MapSheet:
         """Of more fields than fit, the page of them that holds `chosen`."""
-        fields = self.study.description.fields
+        fields = self.description.fields
         first = fields.index(chosen or fields[0]) // _MOST_STACKED * _MOST_STACKED
         maps = [
             replace(self._predicted(field), title=field.title, label=field.name)
             for field in fields[first : first + _MOST_STACKED]
         ]
-        return stacked_maps(maps, self.study.description.geometry, height=min(height, _TALLEST * len(maps)))
+        return stacked_maps(maps, self.description.geometry, height=min(height, _TALLEST * len(maps)))
 
     def all_views(self, field: Field, *, height: int) -> MapSheet:
         maps = [self.view(name, field) for name in VIEWS]
-        return stacked_maps(maps, self.study.description.geometry, height=height)
+        return stacked_maps(maps, self.description.geometry, height=height)
 
     def split(self, above: tuple[str, Field], below: tuple[str, Field], *, height: int) -> MapSheet:
-        return split_map(self.view(*above), self.view(*below), self.study.description.geometry, height=height)
+        return split_map(self.view(*above), self.view(*below), self.description.geometry, height=height)
 
     def view(self, name: str, field: Field) -> Map:
         views = (
@@ -74,27 +76,23 @@ class ComparisonMaps:
         return replace(views[VIEWS.index(name)](field), label=f"{name}, {field.name}")
 
     @cached_property
-    def _colours(self) -> dict[str, Colours]:
-        return field_colours(self.study)
-
-    @cached_property
     def _lines(self) -> list[Floats]:
         prediction = self.comparison.prediction
-        return trace_isolines(prediction.grid, prediction.fields, self.study.description.isolines)
+        return trace_isolines(prediction.grid, prediction.fields, self.description.isolines)
 
     def _predicted(self, field: Field) -> Map:
         prediction = self.comparison.prediction
-        shown = Map(f"Predicted {field.header}", field.unit, self._colours[field.name])
+        shown = Map(f"Predicted {field.header}", field.unit, self.colours[field.name])
         return replace(shown, grid=prediction.grid, values=prediction.fields[field.name], lines=self._lines)
 
     def _truth(self, fidelity: Fidelity, field: Field) -> Map:
         shown = Map(
-            f"{fidelity.capitalize()}-fidelity truth, {field.header}", field.unit, self._colours[field.name]
+            f"{fidelity.capitalize()}-fidelity truth, {field.header}", field.unit, self.colours[field.name]
         )
         if (truth := self.comparison.truths.get(fidelity)) is None:
             return replace(shown, missing="Not simulated at this design")
         grid, fields = truth.solution.grid, truth.solution.fields
-        lines = trace_isolines(grid, fields, self.study.description.isolines)
+        lines = trace_isolines(grid, fields, self.description.isolines)
         return replace(
             shown, title=f"{shown.title} ({truth.role})", grid=grid, values=fields[field.name], lines=lines
         )
@@ -114,5 +112,5 @@ class ComparisonMaps:
         return Map(title, field.unit, colours, prediction.grid, prediction.std[field.name])
 
     def _error_limit(self, field: Field) -> float:
-        colours = self._colours[field.name]
+        colours = self.colours[field.name]
         return _ERROR_SPAN * (colours.high - colours.low)

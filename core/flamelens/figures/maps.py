@@ -15,7 +15,6 @@ from flamelens.study.description import Isoline
 from flamelens.study.geometry import Geometry
 from flamelens.study.solution import Grid
 
-_LEVELS = 65_534
 _MARGIN = {"l": 46, "r": 76, "t": 20, "b": 38, "autoexpand": False}
 _TITLE_HEIGHT = 21
 
@@ -43,7 +42,7 @@ class Map:
 
 @dataclass(frozen=True)
 class Picture:
-    """A map as a painter takes it: a cell's value is `offset + step * level`, and level 0 is solid."""
+    """A map as a painter takes it. `values` are (nx, ny), and NaN in solids."""
 
     axes: int
     mirrored: bool
@@ -51,9 +50,7 @@ class Picture:
     unit: str
     x_faces: Floats
     y_faces: Floats
-    levels: np.ndarray
-    offset: float
-    step: float
+    values: Floats
     colour_range: tuple[float, float]
     palette: np.ndarray
     lines: Sequence[Floats]
@@ -67,11 +64,14 @@ class MapSheet:
 
 def trace_isolines(grid: Grid, fields: Mapping[str, Floats], isolines: Sequence[Isoline]) -> list[Floats]:
     """For each isoline, its points of shape (n, 2), with NaN between its pieces."""
+    y, x = np.meshgrid(grid.y, grid.x)
+    generators = {
+        name: contourpy.contour_generator(x, y, fields[name], line_type="ChunkCombinedNan")
+        for name in {isoline.field for isoline in isolines}
+    }
     lines = []
     for isoline in isolines:
-        values = np.ma.masked_invalid(fields[isoline.field].T)
-        generator = contourpy.contour_generator(grid.x, grid.y, values, line_type="ChunkCombinedNan")
-        points = generator.lines(isoline.level)[0][0]
+        points = generators[isoline.field].lines(isoline.level)[0][0]
         lines.append(np.empty((0, 2), np.float32) if points is None else np.asarray(points, np.float32))
     return lines
 
@@ -207,8 +207,6 @@ def _add_map(
     if shown.grid is None or shown.values is None:
         _add_label(figure, shown.missing, x=0.5, y=middle, yanchor="middle", font={"color": GREY})
         return []
-    low, high = float(np.nanmin(shown.values)), float(np.nanmax(shown.values))
-    step = (high - low) / _LEVELS or 1.0
     picture = Picture(
         axes=axes,
         mirrored=mirrored,
@@ -216,9 +214,7 @@ def _add_map(
         unit=shown.unit,
         x_faces=shown.grid.x_faces.astype(np.float32),
         y_faces=shown.grid.y_faces.astype(np.float32),
-        levels=np.fmax((shown.values - low) / step + 1.5, 0).astype(np.uint16),
-        offset=low - step,
-        step=step,
+        values=shown.values,
         colour_range=(colours.low, colours.high),
         palette=_palette(colours.scale),
         lines=shown.lines,

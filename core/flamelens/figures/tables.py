@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from flamelens.arrays import Floats
-from flamelens.figures.maps import MapSheet, Picture
+from flamelens.figures.maps import MapSheet
 from flamelens.files import as_spreadsheet_text
+from flamelens.study.headers import with_unit
 
 Rows = Iterable[Sequence[object]]
 _COLUMNS = ("x", "y", "z", "colour", "plus", "minus", "note")
@@ -45,20 +45,15 @@ def csv_text(rows: Rows) -> str:
     return text.getvalue()
 
 
-def picture_values(picture: Picture) -> Floats:
-    """(nx, ny), NaN in solids."""
-    return np.where(picture.levels, picture.offset + picture.step * picture.levels, np.nan)
-
-
 def map_rows(sheet: MapSheet) -> Iterator[Sequence[object]]:
-    """A column for each map, to the 16 bits that are shown. Maps on the same cells share their rows."""
+    """A column for each map. Maps on the same cells share their rows."""
     axes, pictures = sheet.figure["layout"]["meta"]["coordinates"], sheet.pictures
     headed = [(axis["name"], axis["unit"]) for axis in axes] + [(p.label, p.unit) for p in pictures]
-    yield [f"{name} [{unit}]" if unit else name for name, unit in headed]
+    yield [with_unit(name, unit) for name, unit in headed]
     grids = [(picture.x_faces.tobytes(), picture.y_faces.tobytes()) for picture in pictures]
     for grid, first in dict(zip(grids, pictures, strict=True)).items():
-        blank = np.full(first.levels.shape, np.nan)
-        values = [picture_values(p) if own == grid else blank for p, own in zip(pictures, grids, strict=True)]
+        blank = np.full(first.values.shape, np.nan)
+        values = [p.values if own == grid else blank for p, own in zip(pictures, grids, strict=True)]
         centres = (0.5 * (faces[1:] + faces[:-1]) for faces in (first.x_faces, first.y_faces))
         cells = np.stack([*np.meshgrid(*centres, indexing="ij"), *values], axis=-1, dtype=np.float32)
         yield from cells[np.isfinite(values).any(axis=0)]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from flamelens.arrays import Floats
-from flamelens.models.kriging.process import Process
+from flamelens.models.kriging.process import Process, matern
 
 _POINTS_AT_ONCE = 256  # keeps the work in the processor's cache
 _MOST_OVERREACH = 4  # in a direction along which no case differs, there would be no end to it
@@ -146,5 +146,4 @@ def _covariance(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> 
     squares = (
         np.einsum("kmi,kmi->km", here, here)[..., None] + np.einsum("kni,kni->kn", there, there)[:, None]
     )
-    distance = np.sqrt(5 * np.abs(squares - 2 * here @ there.mT))
-    return (1 + distance * (1 + distance / 3)) * np.exp(-distance) + first[1] @ second[1].mT
+    return matern(np.sqrt(5 * np.abs(squares - 2 * here @ there.mT))) + first[1] @ second[1].mT

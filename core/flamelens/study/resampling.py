@@ -74,12 +74,15 @@ def near_fluid(grid: Grid, points: Floats, tolerance: Floats) -> Mask:
 
 def interpolate(values: Floats, grid: Grid, x: Floats, y: Floats) -> Floats:
     """Bilinear values (..., len(x), len(y)) from fluid cells alone; constant past the last centre."""
+    return interpolator(grid, x, y)(values)
 
-    def blend(cells: Floats) -> Floats:
-        return _along(_along(cells, grid.y, y, axis=-1), grid.x, x, axis=-2)
 
-    with np.errstate(invalid="ignore"):
-        return blend(np.where(grid.fluid, values, 0.0)) / blend(grid.fluid.astype(float))
+def interpolator(grid: Grid, x: Floats, y: Floats) -> Callable[[Floats], Floats]:
+    """`interpolate`, with all that does not depend on the values done once."""
+    along_x, along_y = _along(grid.x, x, axis=-2), _along(grid.y, y, axis=-1)
+    in_fluid = along_x(along_y(grid.fluid.astype(float)))
+    in_fluid[in_fluid == 0] = np.nan
+    return lambda values: along_x(along_y(np.where(grid.fluid, values, 0.0))) / in_fluid
 
 
 def _neighbours(centres: Floats, points: Floats) -> tuple[np.ndarray, np.ndarray, Floats]:
@@ -89,7 +92,7 @@ def _neighbours(centres: Floats, points: Floats) -> tuple[np.ndarray, np.ndarray
     return before, np.minimum(before + 1, len(centres) - 1), position - before
 
 
-def _along(values: Floats, centres: Floats, points: Floats, *, axis: int) -> Floats:
+def _along(centres: Floats, points: Floats, *, axis: int) -> Callable[[Floats], Floats]:
     before, after, weight = _neighbours(centres, points)
     weight = weight.reshape((-1,) + (1,) * (-1 - axis))
-    return values.take(before, axis) * (1 - weight) + values.take(after, axis) * weight
+    return lambda values: values.take(before, axis) * (1 - weight) + values.take(after, axis) * weight

@@ -10,7 +10,7 @@ import pandas as pd
 
 from flamelens.analysis.evaluation import Evaluation, score_models
 from flamelens.errors import FlamelensError
-from flamelens.jobs.progress import Progress, silent
+from flamelens.jobs.progress import Progress, silent, standing_at
 from flamelens.study.cases import Case
 from flamelens.study.store import Study
 from flamelens.workflows.models import ModelKind, open_model, train
@@ -32,14 +32,14 @@ def cross_validate(
     # Dealt out in order, so that each fold spans the first parameter's range.
     folds = [designs[first::_MOST_FOLDS] for first in range(min(_MOST_FOLDS, len(designs)))]
     tables = []
-    for done, fold in enumerate(folds, 1):
+    for done, fold in enumerate(folds):
         with TemporaryDirectory() as folder:
             rest = replace(study, folder=Path(folder), case_folder=study.folder, cases=_without(study, fold))
             for family in dict.fromkeys(kind.family for kind in kinds):
-                train(rest, family)
+                train(rest, family, progress=standing_at(progress, done, len(folds)))
             models = {kind.name: open_model(rest, kind.name) for kind in kinds}
             tables.append(score_models(study, models, [case for case in cases if case.design in fold]).table)
-        progress(done, len(folds))
+        progress(done + 1, len(folds))
     return Evaluation(cases, pd.concat(tables, ignore_index=True), folds=len(folds))
 
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from flamelens.analysis.unet_features import FeaturePreservation, feature_preservation
 from flamelens.errors import FlamelensError
+from flamelens.jobs.progress import Progress, silent
 from flamelens.models.unet.model import UNetModel
 from flamelens.models.unet.storage import SOURCE, TARGET
 from flamelens.models.unet.threads import one_thread
@@ -72,9 +73,13 @@ class Transfer:
         return replace(self.target, networks={**self.target.networks, field.name: tuned})
 
     @one_thread()
-    def feature_preservation(self, field: Field, tuned: UNetModel | None = None) -> FeaturePreservation:
+    def feature_preservation(
+        self, field: Field, tuned: UNetModel | None = None, progress: Progress = silent
+    ) -> FeaturePreservation:
         """Compares the source with `tuned`, or with the stored network, over the training designs."""
         designs = [case.design for case in self.study.cases if case.split == "train"]
         stride = -(-len(designs) // _MOST_FEATURE_DESIGNS)
         source, target = (model.networks[field.name] for model in (self.source, tuned or self.target))
-        return feature_preservation(source, target, self.study.description.geometry, designs[::stride])
+        return feature_preservation(
+            source, target, self.study.description.geometry, designs[::stride], progress
+        )

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.widgets.live.frames import Frame, Panel
 from pages.widgets.live.routes import PREFIX, STATIC, Feed
+from pages.widgets.remembering import remembered
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ def live_view(
     sliders: Sequence[Slider] = (),
     on_release: Callable[[dict[str, float]], None] | None = None,
     on_click: Callable[[Any], None] | None = None,
+    inputs: object = None,
 ) -> None:
     """Shows `draw(values)` below the sliders, again at each of their moves and each rerun of the page.
 
@@ -49,28 +51,33 @@ def live_view(
     `draw` runs outside the page's thread, so it must not call Streamlit. The page owns the sliders'
     values: `on_release` gets them before the rerun that follows a move, and should store them where
     `sliders` are built from. `on_click` gets the `customdata` of a clicked point.
+
+    `inputs` may name all that `draw` depends on besides the sliders. A rerun then fetches no frame unless
+    they have changed.
     """
+    widget = f"view.{key}"  # apart from the names under which pages keep their own state
     limits = {slider.name: (slider.low, slider.high) for slider in sliders}
-    feed = st.session_state.setdefault(f"{key}.feed", Feed(draw, limits))
+    feed = remembered(f"{widget}.feed", None, lambda: Feed(draw, limits))
     feed.draw, feed.limits = draw, limits
-    feed.revision += 1
+    feed.revision += inputs is None or inputs != feed.inputs
+    feed.inputs = inputs
 
     def released() -> None:
-        move = st.session_state[key]["released"]
-        st.session_state[f"{key}.move"] = move["move"]
+        move = st.session_state[widget]["released"]
+        st.session_state[f"{widget}.move"] = move["move"]
         if on_release:
             on_release(feed.checked(move["values"]))
 
     def clicked() -> None:
         if on_click:
-            on_click(st.session_state[key]["clicked"])
+            on_click(st.session_state[widget]["clicked"])
 
     _COMPONENT(
-        key=key,
+        key=widget,
         data={
             "url": f"{PREFIX}/frame/{feed.token}",
             "revision": feed.revision,
-            "move": st.session_state.get(f"{key}.move", 0),
+            "move": st.session_state.get(f"{widget}.move", 0),
             "rows": rows,
             "sliders": [asdict(slider) for slider in sliders],
             "clickable": on_click is not None,

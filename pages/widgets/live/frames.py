@@ -1,5 +1,6 @@
 """What a live view shows, and its bytes on the wire."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 import plotly.io as pio
 
+from flamelens.arrays import Floats
 from flamelens.figures.maps import MapSheet
 from flamelens.figures.tables import Cards, csv_text, figure_rows, map_rows
 
@@ -16,9 +18,11 @@ Panel: TypeAlias = str | Cards | MapSheet | go.Figure | dict[str, Any]
 
 Frame = Mapping[str, Panel]
 
+_LEVELS = 2046  # so that a value is right to 0.025 % of its map's range
+
 
 def encode(frame: Frame) -> bytes:
-    """A JSON header's length, the header, then the arrays that it points to."""
+    """A JSON header's length, the header, then the arrays that it points to; all deflated."""
     arrays = bytearray()
     offsets: dict[int, int] = {}
 
@@ -29,9 +33,14 @@ def encode(frame: Frame) -> bytes:
             arrays.extend(bytes(-len(arrays) % 8))  # typed arrays must be aligned
         return {"dtype": array.dtype.name, "offset": offsets[id(array)], "length": array.size}
 
-    header = msgspec.json.encode({name: _plain(panel) for name, panel in frame.items()}, enc_hook=point_to)
+    # Two panels may show the same values, which then travel once.
+    sheets = [panel for panel in frame.values() if isinstance(panel, MapSheet)]
+    shown = {id(picture.values): picture.values for sheet in sheets for picture in sheet.pictures}
+    levels = {key: _levels(values) for key, values in shown.items()}
+    panels = {name: _plain(panel, levels) for name, panel in frame.items()}
+    header = msgspec.json.encode(panels, enc_hook=point_to)
     header += b" " * (-len(header) % 8)
-    return len(header).to_bytes(8, "little") + header + arrays
+    return zlib.compress(len(header).to_bytes(8, "little") + header + arrays, level=1)
 
 
 def panel_csv(panel: Panel) -> str:
@@ -42,12 +51,24 @@ def panel_csv(panel: Panel) -> str:
     return csv_text(map_rows(panel) if isinstance(panel, MapSheet) else figure_rows(panel))
 
 
-def _plain(panel: Panel) -> dict[str, Any]:
+def _levels(values: Floats) -> dict[str, Any]:
+    """A cell's value is `offset + step * level`, and level 0 is solid.
+
+    Levels are sent as their changes along x, which are small and so deflate well.
+    """
+    low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
+    step = (high - low) / _LEVELS or 1.0
+    levels = np.fmax((values - low) / step + 1.5, 0).astype(np.uint16)
+    return {"changes": np.diff(levels, axis=0, prepend=np.uint16(0)), "offset": low - step, "step": step}
+
+
+def _plain(panel: Panel, levels: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
     if isinstance(panel, str):
         return {"text": panel}
     if isinstance(panel, Cards):
         return {"cards": panel.cards}
     # Figures travel as text, so that the browser can cheaply see which did not change.
     if isinstance(panel, MapSheet):
-        return {"figure": msgspec.json.encode(panel.figure).decode(), "pictures": panel.pictures}
+        pictures = [vars(each) | {"values": levels[id(each.values)]} for each in panel.pictures]
+        return {"figure": msgspec.json.encode(panel.figure).decode(), "pictures": pictures}
     return {"figure": pio.to_json(panel, validate=False)}

@@ -8,6 +8,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
@@ -18,9 +19,12 @@ from pages.widgets.live.frames import Frame, encode, panel_csv
 
 PREFIX = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/") + "/flamelens"
 STATIC = Path(__file__).parent / "static"
-# Compressing costs more time than it saves on a local network.
+_DEFLATED = {"Content-Encoding": "deflate"}
+# Compressing Plotly's script would cost more time than it saves on a local network.
 _UNCOMPRESSED = {"Content-Encoding": "identity"}
 _UNCACHED = {"Cache-Control": "no-store"}
+# More frames at once would only fight over the interpreter's lock. With two, a slow one holds nobody up.
+_DRAWING = CapacityLimiter(2)
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Feed:
     limits: Mapping[str, tuple[float, float]]
     token: str = field(default_factory=secrets.token_urlsafe)
     revision: int = 0
+    inputs: object = None
 
     def __post_init__(self) -> None:
         _FEEDS[self.token] = self
@@ -41,6 +46,10 @@ class Feed:
 
 
 _FEEDS: WeakValueDictionary[str, Feed] = WeakValueDictionary()
+
+
+async def _frame_in_turn(request: Request) -> Response:
+    return await to_thread.run_sync(_frame, request, limiter=_DRAWING)
 
 
 def _frame(request: Request) -> Response:
@@ -57,7 +66,7 @@ def _frame(request: Request) -> Response:
     except FlamelensError as error:
         return PlainTextResponse(str(error), status_code=422)
     if (name := request.path_params.get("panel")) is None:
-        return Response(encode(frame), headers=_UNCOMPRESSED | _UNCACHED)
+        return Response(encode(frame), headers=_DEFLATED | _UNCACHED)
     if name not in frame:
         return PlainTextResponse("This chart is no longer shown. Reload the page.", status_code=404)
     # The byte-order mark tells spreadsheets that the text is UTF-8.
@@ -69,7 +78,7 @@ def _plotly(request: Request) -> Response:
 
 
 ROUTES = [
-    Route(PREFIX + "/frame/{token}", _frame),
+    Route(PREFIX + "/frame/{token}", _frame_in_turn),
     Route(PREFIX + "/frame/{token}/{panel:path}.csv", _frame),
     Route(PREFIX + "/plotly.min.js", _plotly),
     Mount(PREFIX, StaticFiles(directory=STATIC)),

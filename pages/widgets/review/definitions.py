@@ -1,34 +1,26 @@
 """What the metrics are, how well they are estimated, and adding one's own."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from flamelens.analysis.design.checks import MetricCheck
-from flamelens.analysis.design.estimates import MetricModel
 from flamelens.analysis.design.metrics import EVERYWHERE, STATISTICS, metric_name
 from flamelens.errors import FlamelensError
 from flamelens.figures.design.metrics import checks_table
-from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import held_out_checks
 from pages.widgets.metrics import add_metric, own_metrics
 from pages.widgets.review.state import Review
-from pages.widgets.study import Version, version_of
+from pages.widgets.study import computed
 from pages.widgets.text import plain_error
 
 _MOST_OWN = 8
 
 
-@st.cache_resource(max_entries=8, show_spinner="Checking the metrics on the test cases")
-def _checks(
-    folder: Path, version: Version, own: list[str], _study: Study, _model: MetricModel
-) -> dict[str, MetricCheck]:
-    return held_out_checks(_study, _model)
-
-
 def show(review: Review) -> None:
     study = review.study
-    checks = _checks(study.folder, version_of(study.folder), own_metrics(), study, review.metrics)
+    checks = computed(
+        "Checking the metrics on the test cases",
+        tuple(own_metrics()),
+        lambda _: held_out_checks(study, review.metrics),
+    )
     st.dataframe(checks_table(review.metrics, checks), hide_index=True)
     st.caption(
         "Each metric is measured on the training cases and kriged over the designs, with the low fidelity as "

@@ -1,6 +1,6 @@
 """Which designs to simulate next, and what that buys."""
 
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 
@@ -8,26 +8,22 @@ from flamelens.figures.design.charts import learning_figure
 from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import held_out_cases
 from flamelens.workflows.design.suggest import Suggestion, run_and_learn, suggest
+from pages.widgets.jobs import RUNS, job_for
 from pages.widgets.live import show_panel
 from pages.widgets.review.state import Review
-from pages.widgets.study import Version, version_of
-from pages.widgets.waiting import awaited, job_for
+from pages.widgets.study import computed
+from pages.widgets.waiting import awaited
 
 _MOST_RUNS = 12
 
 
-@st.cache_resource(max_entries=24, show_spinner="Choosing the runs")
-def _suggestion(folder: Path, version: Version, count: int, _study: Study) -> Suggestion:
-    return suggest(_study, count)
-
-
 def show(review: Review) -> None:
-    study, version = review.study, version_of(review.study.folder)
+    study = review.study
     runs, learning = st.columns(2, gap="medium")
     with runs:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             count = st.number_input("HF runs", 1, _MOST_RUNS, 4, key="runs", bind="query-params", width=140)
-            suggestion = _suggestion(study.folder, version, count, study)
+            suggestion = computed("Choosing the runs", count, lambda _: suggest(study, count))
             table = suggestion.csv(study.description)
             st.download_button("Table for a cluster", table, "next-runs.csv", icon=":material/download:")
             can_run = bool(
@@ -56,7 +52,8 @@ def _learn(study: Study, suggestion: Suggestion) -> None:
         "learn",
         suggestion,
         "Solving and refitting",
-        lambda progress: run_and_learn(study, suggestion.designs, progress=progress),
+        partial(run_and_learn, study, suggestion.designs),
+        RUNS,
     )
     if learned:
         show_panel("learning", learning_figure(learned.runs, learned.errors))

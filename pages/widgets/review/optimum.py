@@ -1,29 +1,28 @@
 """The best design under limits, or the Pareto front of two metrics."""
 
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 
-from flamelens.analysis.design.estimates import MetricModel
 from flamelens.analysis.design.optimum import Goal, Limit, Problem
 from flamelens.errors import FlamelensError
 from flamelens.figures.design.charts import front_figure
 from flamelens.figures.design.metrics import metrics_table, number
 from flamelens.figures.design_space import design_text
-from flamelens.workflows.design.optimize import Optimum, beyond_cases, broken_limits, optimum_of
+from flamelens.jobs.progress import Counting
+from flamelens.workflows.design.optimize import Optimum, beyond_cases, broken_limits, optimize, optimum_of
 from pages.widgets.design import set_design
+from pages.widgets.jobs import RUNS, job_for, start_job
 from pages.widgets.live import show_panel
+from pages.widgets.metrics import own_metrics
 from pages.widgets.review.state import Review
 from pages.widgets.solve_here import show_solve
-from pages.widgets.study import Version, version_of
+from pages.widgets.study import computed
 from pages.widgets.text import plain_caption, plain_error
+from pages.widgets.waiting import awaited
 
 _MOST_LIMITS = 3
-
-
-@st.cache_resource(max_entries=64, show_spinner="Searching the designs")
-def _optimum(folder: Path, version: Version, problem: Problem, _model: MetricModel) -> Optimum:
-    return optimum_of(_model, problem)
+_REFINING, _REFINING_SOLVES = "refining", 4
 
 
 def show(review: Review) -> None:
@@ -34,7 +33,7 @@ def show(review: Review) -> None:
         while len(limits) < _MOST_LIMITS and (limit := _limit(review, len(limits) + 1)):
             limits.append(limit)
         margin = st.toggle(
-            "Under limits, go by the bad end of each 90 % interval", True, key="margin", bind="query-params"
+            "Keep each limit over its whole 90 % interval", True, key="margin", bind="query-params"
         )
         st.caption("A second goal gives a Pareto front. Click a point of it to choose that design.")
     with result:
@@ -43,7 +42,11 @@ def show(review: Review) -> None:
             return
         problem = Problem(tuple(goals), tuple(limits), margin)
         try:
-            found = _optimum(review.study.folder, version_of(review.study.folder), problem, review.metrics)
+            found = computed(
+                "Searching the designs",
+                (problem, *own_metrics()),
+                lambda _: optimum_of(review.metrics, problem),
+            )
         except FlamelensError as error:
             plain_error("There is no such design.", error)
             return
@@ -93,9 +96,18 @@ def _choice(label: str, key: str, options: tuple[str, str]) -> str:
 def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     # A click on the front moves the sliders, and that design then is the pick.
     design = review.design if any(pick.design == review.design for pick in found.front) else found.design
-    scores, solved = review.scores(design), review.solved
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(f"Pick: {design_text(review.study.description, design)}", width="stretch")
+    heading, inputs = st.container(horizontal=True, vertical_alignment="center"), (problem, *own_metrics())
+    refine = partial(optimize, review.study, problem, refine=_REFINING_SOLVES, further=tuple(own_metrics()))
+
+    def start_refining() -> None:
+        start_job(_REFINING, inputs, Counting(refine), RUNS)
+
+    refining = job_for(_REFINING, inputs) is not None
+    refined = awaited(_REFINING, inputs, "Solving and searching again", refine, RUNS) if refining else None
+    design, scores = (refined.design, refined.metrics) if refined else (design, review.scores(design))
+    with heading:
+        label = "Refined pick" if refined else "Pick"
+        st.text(f"{label}: {design_text(review.study.description, design)}", width="stretch")
         st.button("Go there", on_click=set_design, args=(design,), disabled=design == review.design)
         st.button("Pin it", on_click=review.pin, args=(design,), disabled=not review.can_pin(design))
         if review.study.description.solver:
@@ -104,11 +116,17 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
                 icon=":material/play_arrow:",
                 type="primary",
                 help="Run the high-fidelity solver at the pick.",
-                disabled=bool(review.truth(design)) or (solved.job is not None and not solved.job.done),
-                on_click=solved.start,
+                disabled=bool(refined or review.truth(design)) or review.solved.solving,
+                on_click=review.solved.start,
                 args=(design,),
             )
-    show_solve(solved)
+            st.button(
+                "Refine",
+                help=f"Solve up to {_REFINING_SOLVES} picks, learning from each, and keep the best.",
+                disabled=refining or bool(found.front),
+                on_click=start_refining,
+            )
+    show_solve()
     if known := [each for each in scores.values() if each.truth is not None]:
         inside = sum(each.covered for each in known)
         st.success(f"The simulation lies inside the 90 % interval for {inside} of {len(known)} metrics.")

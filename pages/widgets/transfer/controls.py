@@ -16,6 +16,7 @@ from flamelens.workflows.manifold.bundled import SIZES, TARGET_TEMPERATURES, Exp
 from flamelens.workflows.manifold.own import OwnExperiment
 from pages.widgets.live import Frame, Slider, live_view
 from pages.widgets.transfer.own import pick_own_experiment
+from pages.widgets.waiting import needed
 
 OWN = "your own"
 SPARSITIES: tuple[Sparsity, ...] = ("flames", "probes")
@@ -76,7 +77,9 @@ def pick_view() -> View:
             help="Off: the noise level is held at the source's.",
         )
     experiment = replace(bundled, variance=variance) if bundled else pick_own_experiment(variance)
-    return View(experiment, Method(source == "morphed", infer))
+    view = View(experiment, Method(source == "morphed", infer))
+    needed("automatic beta", view, "Choosing β", lambda _: view.trial.auto_beta(view.method))
+    return view
 
 
 def _pick_bundled(fuel: str) -> Experiment:

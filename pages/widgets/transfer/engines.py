@@ -1,5 +1,7 @@
 """Does the paper's own engine give the same answer?"""
 
+from functools import partial
+
 import streamlit as st
 
 from flamelens.analysis.manifold.errors import variance_mismatch
@@ -10,9 +12,11 @@ from flamelens.figures.manifold.reconstruction import profile, profile_line
 from flamelens.jobs.background import Job
 from flamelens.trainers.manifold.closed_form import Fit
 from flamelens.trainers.manifold.settings import SviSettings
+from flamelens.workflows.watched import fit_with_pyro
+from pages.widgets.jobs import TRAINING, job_for, start_job
 from pages.widgets.live import live_view, show_panel
 from pages.widgets.transfer.controls import View, current_beta, pick_flame, pick_scalar
-from pages.widgets.waiting import job_for, start_job
+from pages.widgets.waiting import watch
 
 
 def show(view: View) -> None:
@@ -27,7 +31,8 @@ def show(view: View) -> None:
             ),
         )
         if st.button(f"Fit with Pyro at β = {beta:.2g}", type="primary"):
-            start_job("pyro", (view, beta), lambda report: task.fit_with_pyro(beta, method, settings, report))
+            fitting = partial(fit_with_pyro, task.problem(beta, method), settings)
+            start_job("pyro", (view, beta), fitting, TRAINING)
         st.caption(
             "The other tabs maximise the ELBO in closed form. The paper samples it: Pyro's SVI with Adam, "
             "which takes minutes with its 400 particles. It runs on while you look elsewhere."
@@ -38,17 +43,13 @@ def show(view: View) -> None:
     if job.done:
         _compare(view, beta, job)
     else:
-        _watch(job, task.fit(beta, method).elbo)
-
-
-@st.fragment(run_every=1.0)
-def _watch(job: Job[float, Fit], closed_form: float) -> None:
-    if job.done or job.cancelled:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Cancel", on_click=job.cancel)
-        st.caption("Waiting for other jobs to finish." if job.queued else f"Step {len(job.updates)}.")
-    show_panel("elbo-so-far", elbo_history(list(job.updates), closed_form))
+        closed_form = task.fit(beta, method).elbo
+        watch(
+            job,
+            "Fitting with Pyro",
+            share=lambda elbos: min(1.0, len(elbos) / settings.steps),
+            details=lambda: show_panel("elbo-so-far", elbo_history(list(job.updates), closed_form)),
+        )
 
 
 def _compare(view: View, beta: float, job: Job[float, Fit]) -> None:

@@ -1,14 +1,27 @@
 """How much of the source should be transferred?"""
 
+from contextlib import suppress
+from functools import partial
+
 import streamlit as st
 
 from flamelens.figures.manifold.beta import error_curve
 from flamelens.figures.manifold.modes import variance_map, variance_range
 from flamelens.figures.manifold.reconstruction import profile
+from flamelens.jobs.background import BusyError
+from flamelens.jobs.progress import Counting, Progress, part_of
 from flamelens.trainers.manifold.settings import BETA_GRID, FINE_BETA_GRID
+from pages.widgets.jobs import AHEAD, job_for, submit
 from pages.widgets.live import Frame
 from pages.widgets.transfer.controls import View, automatic_button, beta_view, pick_flame, pick_scalar
-from pages.widgets.waiting import ensure_job
+from pages.widgets.waiting import needed
+
+
+def _fit_curves(view: View, progress: Progress) -> None:
+    """The chosen method's and its rival's, which the chart shows too. The trial keeps the fits."""
+    for index, method in enumerate(methods := (view.method, view.method.rival)):
+        view.trial.curve(method, progress=part_of(progress, index, len(methods)))
+        view.trial.auto_beta(method)
 
 
 def show(view: View) -> None:
@@ -18,9 +31,9 @@ def show(view: View) -> None:
         scalar, flame = pick_scalar(view), pick_flame(view)
         automatic_button()
         st.caption("Each β is a real fit, scored on the whole target. The automatic β never sees that score.")
-    with figures, st.spinner("Fitting at every β"):
-        curve, automatic, baselines = trial.curve(method), trial.auto_beta(method), trial.baselines
-        trial.auto_beta(method.rival)
+    with figures:
+        needed("curves", view, "Fitting at every β", partial(_fit_curves, view))
+    curve, automatic, baselines = trial.curve(method), trial.auto_beta(method), trial.baselines
     limits = variance_range([view.model(beta) for beta in BETA_GRID[1:]])
 
     def draw(beta: float) -> Frame:
@@ -39,4 +52,6 @@ def show(view: View) -> None:
     with figures:
         beta_view("how-much", view, draw, [["score"], ["maps", "variances", "profile"]])
     # The slider has stops between the curve's. Fitting them ahead keeps a first drag smooth.
-    ensure_job("slider", view, lambda progress: trial.curve(method, FINE_BETA_GRID, progress))
+    if job_for("slider", view) is None:
+        with suppress(BusyError):
+            submit("slider", view, Counting(partial(trial.curve, method, FINE_BETA_GRID)), AHEAD)

@@ -6,10 +6,11 @@ import streamlit as st
 
 from flamelens.figures.manifold.beta import noise_curves
 from flamelens.figures.manifold.modes import variance_map, variance_range
+from flamelens.jobs.progress import part_of
 from flamelens.trainers.manifold.sample_sizes import compare_noise
 from pages.widgets.live import live_view
 from pages.widgets.transfer.controls import View
-from pages.widgets.waiting import awaited
+from pages.widgets.waiting import awaited, needed
 
 
 def show(view: View) -> None:
@@ -17,8 +18,15 @@ def show(view: View) -> None:
     sizes = experiment.sizes
     pair = (experiment.size if experiment.size != sizes[-1] else sizes[0], sizes[-1])
     trials = {size: experiment.at_size(size).trial() for size in sorted({*pair, sizes[0], sizes[:3][-1]})}
-    with st.spinner("Finding the best β"):
-        betas = [trials[size].curve(method).best_beta for size in pair]
+    betas = needed(
+        "best betas",
+        view,
+        "Finding the best β",
+        lambda progress: [
+            trials[size].curve(method, progress=part_of(progress, index, len(pair))).best_beta
+            for index, size in enumerate(pair)
+        ],
+    )
     models = [
         replace(view, experiment=experiment.at_size(n)).model(b) for n, b in zip(pair, betas, strict=True)
     ]

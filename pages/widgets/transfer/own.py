@@ -5,8 +5,9 @@ import streamlit as st
 from flamelens.errors import FlamelensError
 from flamelens.study.flame import Basis
 from flamelens.workflows.manifold.own import OwnExperiment, OwnFlames
+from pages.widgets.remembering import remembered
 from pages.widgets.text import plain_caption, plain_error
-from pages.widgets.uploads import receive, remembered
+from pages.widgets.uploads import receive
 
 _BASES: tuple[Basis, ...] = ("mass", "mole")
 _SIDES = {

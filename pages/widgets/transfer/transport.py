@@ -1,5 +1,7 @@
 """Could a flow solver transport these components?"""
 
+from functools import lru_cache
+
 import streamlit as st
 
 from flamelens.analysis.manifold.transport import PcTransport, TransportCheck
@@ -8,6 +10,7 @@ from flamelens.simulation.fuels import FUELS, load_mechanism
 from flamelens.workflows.manifold.export import manifold_npz
 from pages.widgets.live import live_view
 from pages.widgets.transfer.controls import View, current_beta, pick_mode
+from pages.widgets.waiting import needed
 
 FORMATS = {
     "PC source error, over the true size": "{:.3g}",
@@ -23,7 +26,7 @@ def _transport(view: View) -> PcTransport:
     return PcTransport(load_mechanism(FUELS[view.experiment.fuel].mechanism), view.trial.scaling)
 
 
-@st.cache_resource(max_entries=8, show_spinner="Evaluating the chemistry", hash_funcs={View: repr})
+@lru_cache(maxsize=8)
 def _checks(view: View, beta: float) -> dict[str, TransportCheck]:
     trial, transport = view.trial, _transport(view)
     models = {
@@ -46,7 +49,8 @@ def show(view: View) -> None:
         )
         st.info("Its source terms and diffusion need your mechanism: run `flamelens transfer --mechanism`.")
         return
-    checks, model = _checks(view, beta), view.model(beta)
+    checks = needed("chemistry", (view, beta), "Evaluating the chemistry", lambda _: _checks(view, beta))
+    model = view.model(beta)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         mode = pick_mode(view, "PC")
         st.download_button(

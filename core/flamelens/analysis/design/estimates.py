@@ -66,7 +66,7 @@ def wall_heat_flux_at(x: Floats, solution: Solution) -> Floats:
     return np.interp(x, solution.grid.x[wall], flux[wall])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MetricModel:
     """Each metric as `fidelity` would give it. `emulators` are by the metrics' names."""
 

@@ -11,6 +11,7 @@ from flamelens.arrays import Floats
 from flamelens.errors import FlamelensError
 from flamelens.study.description import Description, Field, Quantity
 from flamelens.study.geometry import Design, Region
+from flamelens.study.headers import with_unit
 from flamelens.study.solution import Solution
 
 EVERYWHERE = "all"
@@ -33,7 +34,7 @@ class Metric(Quantity):
 
     @property
     def title(self) -> str:
-        return f"{self.label} [{self.unit}]" if self.unit else self.label
+        return with_unit(self.label, self.unit)
 
 
 _INJECTOR_METRICS = (

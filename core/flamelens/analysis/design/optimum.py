@@ -15,6 +15,7 @@ _RADII = (0.2, 0.1, 0.05, 0.02, 0.01, 0.004)
 _OVERHANG = 0.08  # optima often lie on the ends of ranges
 _FRONT_DESIGNS = 30
 _STARTS = 8
+_SPARE = 0.02  # of the margin, since round-off moves an interval's ends from one batch to the next
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ def _scores(model: MetricModel, problem: Problem, rows: Floats) -> Floats:
 
 def _held_to(model: MetricModel, limit: Limit, rows: Floats, *, margin: bool) -> Floats:
     estimates = model.estimate(limit.metric, rows)
-    return (estimates.upper if limit.at_most else estimates.lower) if margin else estimates.value
+    end = estimates.upper if limit.at_most else estimates.lower
+    return end + _SPARE * (end - estimates.value) if margin else estimates.value
 
 
 def _leaders(scores: Floats) -> Ints:

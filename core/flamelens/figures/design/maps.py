@@ -9,10 +9,9 @@ import plotly.graph_objects as go
 
 from flamelens.analysis.comparison import Comparison
 from flamelens.arrays import Floats
-from flamelens.figures.comparison import ComparisonMaps
+from flamelens.figures.comparison import ComparisonMaps, field_colours
 from flamelens.figures.maps import Colours, Map, MapSheet, split_map, stacked_maps
 from flamelens.figures.style import GREY
-from flamelens.figures.tables import picture_values
 from flamelens.models.protocol import Prediction
 from flamelens.study.description import Description, Field
 from flamelens.study.resampling import raster, resample
@@ -28,9 +27,12 @@ _SATURATED = 0.995
 
 def pair_map(study: Study, field: Field, above: Named, below: Named, *, height: int) -> MapSheet:
     """Mirrored about the axis if there is one, and stacked if not."""
+    colours = field_colours(study)
     halves = [
         replace(
-            ComparisonMaps(study, Comparison(prediction, {}), "").view("Prediction", field),
+            ComparisonMaps(study.description, colours, Comparison(prediction, {}), "").view(
+                "Prediction", field
+            ),
             title=f"{name}, {field.header}",
             label=f"{name}, {field.name}",
         )
@@ -86,7 +88,7 @@ def standalone(sheet: MapSheet) -> go.Figure:
                 "type": "heatmap",
                 "x": picture.x_faces,
                 "y": sign * picture.y_faces,
-                "z": picture_values(picture).T.astype(np.float32),
+                "z": picture.values.T.astype(np.float32),
                 "zmin": picture.colour_range[0],
                 "zmax": picture.colour_range[1],
                 "colorscale": [f"rgb({red},{green},{blue})" for red, green, blue, _ in picture.palette[::15]],

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from flamelens.arrays import Floats, Mask
+from flamelens.arrays import Floats, Ints, Mask
 from flamelens.models.alignment.gridded import GriddedAlignment
 from flamelens.models.alignment.protocol import Sampler, finest
 from flamelens.study.cases import Case
 from flamelens.study.geometry import Axis, BlockGeometry, Design
-from flamelens.study.resampling import interpolate
+from flamelens.study.resampling import interpolate, interpolator
 from flamelens.study.solution import Grid
 from flamelens.study.store import Study
 
@@ -59,18 +59,25 @@ class BlockAlignment(GriddedAlignment):
         """The inverse of `gather`, leaving out cells without width."""
         cells = self.grid(design)
         wide, tall = np.diff(cells.x_faces) > 0, np.diff(cells.y_faces) > 0
+        if wide.all() and tall.all():
+            return cells, self._spread(values)
         grid = Grid(np.unique(cells.x_faces), np.unique(cells.y_faces), cells.fluid[wide][:, tall])
         return grid, self._spread(values)[..., wide, :][..., tall]
 
     def lift_to(self, other: "BlockAlignment") -> Sampler:
         """Takes values (..., cells) on this reference to the other one."""
         here, there = (Grid(each.x_faces, each.y_faces, each.fluid) for each in (self, other))
-        return lambda values: interpolate(self._spread(values), here, there.x, there.y)[..., there.fluid]
+        move, cells = interpolator(here, there.x, there.y), np.flatnonzero(there.fluid)
+        return lambda values: move(self._spread(values)).reshape(*values.shape[:-1], -1).take(cells, axis=-1)
 
     def _spread(self, values: Floats) -> Floats:
-        spread = np.full(values.shape[:-1] + self.fluid.shape, np.nan, dtype=values.dtype)
-        spread[..., self.fluid] = values
-        return spread
+        solid = np.full((*values.shape[:-1], 1), np.nan, values.dtype)
+        return np.concatenate([solid, values], axis=-1).take(self._numbers, axis=-1)
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        """Each fluid cell's number, from 1, and 0 in solids. Taking by number is quicker than masking."""
+        return np.cumsum(self.fluid).reshape(self.fluid.shape) * self.fluid
 
 
 def _block_coordinates(axis: Axis, design: Design, faces: Floats) -> Floats:

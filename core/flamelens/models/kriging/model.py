@@ -33,7 +33,7 @@ class Level:
         return cls(alignment.unpack(form), emulators.unpack(dict[str, Emulator]), logarithmic)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KrigingModel:
     description: Description
     level: Level

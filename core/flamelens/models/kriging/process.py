@@ -21,18 +21,27 @@ class Kernel:
 
     def between(self, first: Floats, second: Floats) -> Floats:
         """Correlations (n, m) between designs (n, d) and (m, d)."""
-        gaps = self._stretched(first)[:, None] - self._stretched(second)
-        distance = np.sqrt(5 * np.einsum("ijk,ijk->ij", gaps, gaps))
-        return (1 + distance + distance**2 / 3) * np.exp(-distance)
+        return _correlation(self.stretched(first), self.stretched(second))
 
     def among(self, designs: Floats) -> Floats:
         return self.between(designs, designs) + self.nugget * np.eye(len(designs))
 
-    def _stretched(self, designs: Floats) -> Floats:
-        inside = np.clip(designs, 0, 1)
+    def stretched(self, designs: Floats) -> Floats:
+        """Warped, and in units of length."""
+        inside = np.minimum(np.maximum(designs, 0), 1)
         warps = np.copysign(np.maximum(np.abs(self.warps), 1e-9), self.warps)
         # Straight outside the cube, so that uncertainty keeps growing there.
         return (np.expm1(warps * inside) / np.expm1(warps) + designs - inside) / self.lengths
+
+
+def matern(distance: Floats) -> Floats:
+    """Of smoothness 5/2, at a distance that is already multiplied by the root of 5."""
+    return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+
+
+def _correlation(first: Floats, second: Floats) -> Floats:
+    gaps = first[:, None] - second
+    return matern(np.sqrt(5 * np.einsum("ijk,ijk->ij", gaps, gaps)))
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,8 @@ class Process:
 
     def weights(self, points: Floats) -> Floats:
         """The weights (m, n) of the cases at points (m, d)."""
-        return self._solve(points)[0]
+        simple = self._correlation_at(points) @ self._inverse
+        return simple + (1 - simple.sum(axis=1, keepdims=True)) * self._mean_weights
 
     def left_out(self, values: Floats) -> Floats:
         """Each case's residuals (n, cells) when it is left out (Dubrule, 1983)."""
@@ -53,7 +63,7 @@ class Process:
 
     def remoteness(self, points: Floats) -> Floats:
         """(m,): how errors grow with distance from the cases, up to a factor."""
-        return np.sqrt(np.maximum(self._plain._solve(points)[1], 0))
+        return np.sqrt(np.maximum(self._plain._variance(points), 0))
 
     def left_out_remoteness(self) -> Floats:
         """(n,): each case's remoteness from the others."""
@@ -68,14 +78,22 @@ class Process:
         """That of the restricted likelihood."""
         return float(2 * np.log(np.diagonal(self._factor)).sum() + np.log(self._inverse.sum()))
 
-    def _solve(self, points: Floats) -> tuple[Floats, Floats]:
-        """Weights and variances."""
-        ones = self._inverse.sum(axis=1)
-        correlation = self.kernel.between(points, self.designs)
+    def _variance(self, points: Floats) -> Floats:
+        correlation = self._correlation_at(points)
         simple = correlation @ self._inverse
         missing = 1 - simple.sum(axis=1)
-        variance = 1 + self.kernel.nugget - (simple * correlation).sum(axis=1) + missing**2 / ones.sum()
-        return simple + np.outer(missing, ones / ones.sum()), variance
+        return 1 + self.kernel.nugget - (simple * correlation).sum(axis=1) + missing**2 / self._inverse.sum()
+
+    def _correlation_at(self, points: Floats) -> Floats:
+        return _correlation(self.kernel.stretched(points), self._stretched)
+
+    @cached_property
+    def _stretched(self) -> Floats:
+        return self.kernel.stretched(self.designs)
+
+    @cached_property
+    def _mean_weights(self) -> Floats:
+        return self._inverse.sum(axis=1) / self._inverse.sum()
 
     @cached_property
     def _plain(self) -> "Process":

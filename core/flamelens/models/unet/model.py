@@ -13,7 +13,7 @@ from flamelens.study.geometry import Design
 from flamelens.study.resampling import raster
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class UNetModel:
     """Predicts on the raster. Having no posterior, it gives its held-out RMS error as `std`."""
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from flamelens.jobs.progress import Progress, silent
+from flamelens.jobs.progress import Progress, part_of, silent
 from flamelens.trainers.manifold.settings import BETA_GRID, Method
 from flamelens.trainers.manifold.trial import Baselines, BetaCurve, Trial
 
@@ -26,7 +26,7 @@ def compare_sizes(
 ) -> list[SizeResult]:
     results = []
     for index, (size, trial) in enumerate(trials.items()):
-        curve = trial.curve(method, progress=_part(progress, index, len(trials)))
+        curve = trial.curve(method, progress=part_of(progress, index, len(trials)))
         beta = trial.auto_beta(method)
         results.append(
             SizeResult(size, curve, beta, trial.error_at(beta, method), trial.baselines, trial.best_penalty)
@@ -40,7 +40,7 @@ def compare_noise(
     """Curves with sigma inferred."""
     return {
         size: trial.curve(
-            replace(method, infer_noise=True), HALF_DECADES, _part(progress, index, len(trials))
+            replace(method, infer_noise=True), HALF_DECADES, part_of(progress, index, len(trials))
         )
         for index, (size, trial) in enumerate(trials.items())
     }
@@ -54,14 +54,10 @@ def compare_last_modes(trial: Trial, method: Method, progress: Progress = silent
         count: trial.curve(
             replace(method, last_modes=None if count == modes else count),
             HALF_DECADES,
-            _part(progress, index, len(counts)),
+            part_of(progress, index, len(counts)),
         )
         for index, count in enumerate(counts)
     }
-
-
-def _part(progress: Progress, index: int, parts: int) -> Progress:
-    return lambda done, total: progress(index * total + done, parts * total)
 
 
 def size_without_transfer(results: Sequence[SizeResult], error: float) -> int | None:

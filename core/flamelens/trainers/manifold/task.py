@@ -1,7 +1,7 @@
 """A source with abundant data, a target with little, and the fits that carry one to the other."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from flamelens.models.manifold.autoencoder import Autoencoder, Prior
 from flamelens.models.manifold.moments import Moments, cumulative_variance, principal_components
 from flamelens.trainers.manifold.closed_form import Fit, Problem, fit_closed_form, fit_penalised
 from flamelens.trainers.manifold.morph import can_morph, morph_flames, past_the_ends
-from flamelens.trainers.manifold.settings import Method, SviSettings
+from flamelens.trainers.manifold.settings import Method
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,14 +106,6 @@ class Task:
         if key not in self._fits:
             self._fits[key] = fit_closed_form(self.problem(beta, method))
         return self._fits[key]
-
-    def fit_with_pyro(
-        self, beta: float, method: Method, settings: SviSettings, on_step: Callable[[float], None]
-    ) -> Fit:
-        """The same target, prior and start as `fit`, by the paper's engine."""
-        from flamelens.trainers.manifold.svi import fit_svi  # torch takes seconds to import
-
-        return fit_svi(self.problem(beta, method), settings, on_step=on_step)
 
     def fit_with_penalty(self, alpha: float) -> Autoencoder:
         return fit_penalised(self.data, self.source.components, alpha, self.source.posterior.noise)

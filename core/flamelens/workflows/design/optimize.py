@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from flamelens.analysis.design.estimates import Estimate, MetricModel
@@ -30,12 +30,22 @@ class Optimum(Pick):
     front: tuple[Pick, ...] = ()
 
 
-def optimize(study: Study, problem: Problem, *, verify: bool = False, refine: int = 0) -> Optimum:
+def optimize(
+    study: Study,
+    problem: Problem,
+    *,
+    verify: bool = False,
+    refine: int = 0,
+    further: Iterable[str] = (),
+    progress: Progress = silent,
+) -> Optimum:
     """With `verify`, the high-fidelity solver runs at the design, and each metric gets its `truth`.
 
-    With `refine`, it runs up to that many times, and the search learns from each run.
+    With `refine`, it runs up to that many times, and the search learns from each run. `further` names metrics
+    to report beside the standard ones and the problem's.
     """
-    return optimum_of(open_metrics(study, problem.metrics), problem, verify=verify, refine=refine)
+    model = open_metrics(study, [*further, *problem.metrics])
+    return optimum_of(model, problem, verify=verify, refine=refine, progress=progress)
 
 
 def optimum_of(

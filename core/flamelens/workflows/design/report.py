@@ -18,7 +18,7 @@ from flamelens.analysis.comparison import compare
 from flamelens.analysis.design.estimates import MetricModel
 from flamelens.analysis.evaluation import Evaluation, score_models
 from flamelens.errors import FlamelensError
-from flamelens.figures.comparison import ComparisonMaps, isoline_legend
+from flamelens.figures.comparison import ComparisonMaps, field_colours, isoline_legend
 from flamelens.figures.design.maps import standalone
 from flamelens.figures.design.metrics import checks_table, flux_figure, metrics_table, score_rows
 from flamelens.figures.design_space import design_text, sets_table
@@ -112,7 +112,10 @@ def _maps(study: Study, model: FieldModel, design: Design, solved: Mapping[Fidel
     """Every field, then the first one's uncertainty and, beside truth, its error."""
     description = study.description
     maps = ComparisonMaps(
-        study, compare(study, model, design, solved), MODEL_KINDS[DEFAULT_MODEL].uncertainty
+        description,
+        field_colours(study),
+        compare(study, model, design, solved),
+        MODEL_KINDS[DEFAULT_MODEL].uncertainty,
     )
     shown = [maps.view("Prediction", field) for field in description.fields]
     shown += [maps.view(view, description.fields[0]) for view in ("Uncertainty", "Error")]

@@ -37,6 +37,10 @@ class Upload:
                     unpack(path, self.files)
                     path.unlink()
 
+    def __getstate__(self) -> dict[str, Path]:
+        """A copy in another process uses the folder, but does not own it."""
+        return {"folder": self.folder, "files": self.files}
+
     def listing(self) -> list[Path]:
         return sorted(path for path in self.files.rglob("[!.~]*") if path.is_file())
 

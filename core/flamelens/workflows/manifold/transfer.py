@@ -17,6 +17,7 @@ from flamelens.trainers.manifold.settings import MORPHED, VARIANCE_KEPT, Method,
 from flamelens.trainers.manifold.trial import Trial
 from flamelens.workflows.manifold.export import manifold_npz
 from flamelens.workflows.manifold.inputs import Inputs, read_inputs
+from flamelens.workflows.watched import fit_with_pyro
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,9 @@ def transfer(
         fit = trial.task.fit(chosen, method)
     else:
         steps = count(1)
-        fit = trial.task.fit_with_pyro(chosen, method, pyro, lambda _: progress(next(steps), pyro.steps))
+        fit = fit_with_pyro(
+            trial.task.problem(chosen, method), pyro, lambda _: progress(next(steps), pyro.steps)
+        )
     remedy = "Raise --steps." if pyro else "Hold sigma, or try a larger beta."
     return Transfer(
         trial=trial,

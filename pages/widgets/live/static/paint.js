@@ -29,15 +29,27 @@ function levelAt(levels, rows, x, y) {
   return near + (beside + (diagonal - beside) * y.weight - near) * x.weight;
 }
 
-export function valueAt({ levels, x_faces, y_faces, offset, step }, x, y) {
-  const level = levelAt(levels, y_faces.length - 1, locate(x_faces, x), locate(y_faces, y));
+// Levels travel as their changes along x (live/frames.py).
+function levelsOf({ values, y_faces }) {
+  if (!values.levels) {
+    const [levels, rows] = [values.changes.slice(), y_faces.length - 1];
+    for (let cell = rows; cell < levels.length; cell++) levels[cell] += levels[cell - rows];
+    values.levels = levels;
+  }
+  return values.levels;
+}
+
+export function valueAt(picture, x, y) {
+  const { x_faces, y_faces, values: { offset, step } } = picture;
+  const level = levelAt(levelsOf(picture), y_faces.length - 1, locate(x_faces, x), locate(y_faces, y));
   return level ? offset + step * level : NaN;
 }
 
 export function paint(context, picture, box, ratio) {
   const [left, top, width, height] = [box.left, box.top, box.width, box.height].map((px) => Math.round(px * ratio));
   if (width <= 0 || height <= 0) return;
-  const { levels, x_faces, y_faces, offset, step, colour_range: [low, high] } = picture;
+  const { x_faces, y_faces, values: { offset, step }, colour_range: [low, high] } = picture;
+  const levels = levelsOf(picture);
   const sign = picture.mirrored ? -1 : 1;
   const [dx, dy] = [(box.x[1] - box.x[0]) / width, (box.y[1] - box.y[0]) / height];
   // A mirrored picture goes on last, and only below the axis.

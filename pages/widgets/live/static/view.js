@@ -47,7 +47,12 @@ class View {
       this.move = move;
       for (const slider of sliders) this.setters[slider.name](slider.value);
     }
-    this.refresh();
+    if (this.wanted() !== this.asked) this.refresh();
+  }
+
+  wanted() {
+    const { url, revision } = this.component.data;
+    return JSON.stringify([url, revision, this.values, this.builtRows]);
   }
 
   buildSliders(sliders) {
@@ -102,6 +107,7 @@ class View {
     this.root.ariaBusy = "true";
     while (this.stale) {
       this.stale = false;
+      this.asked = this.wanted();
       try {
         const [url, query] = [this.component.data.url, new URLSearchParams(this.values)];
         const response = await fetch(`${url}?${query}`);
@@ -113,6 +119,7 @@ class View {
         }
         this.problem.textContent = "";
       } catch (error) {
+        this.asked = null;
         this.problem.textContent = `The pictures below are out of date. ${error.message}`;
       }
     }
