@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from flamelens.jobs.progress import Progress
 from pages.widgets.design import current_design, design_sliders, set_design
+from pages.widgets.downloads import SlowDownload
 from pages.widgets.live import live_view
 from pages.widgets.metrics import cards_at, current_metrics
 from pages.widgets.review import compare, definitions, landscape, next_runs, optimum, sensitivity
@@ -27,11 +29,14 @@ review.link_pins()
 reported = {name: each for name, each in review.designs.items() if name != SLIDERS or each not in review.pins}
 
 
-def report() -> str:
+def make_report(progress: Progress) -> str:
     from flamelens.workflows.design.report import report_html  # deferred: only the button needs it
 
-    return report_html(study, metrics, reported, {name: solved.at(each) for name, each in reported.items()})
+    own = {name: solved.at(each) for name, each in reported.items()}
+    return report_html(study, metrics, reported, own, progress)
 
+
+report = SlowDownload("design-review.html", make_report)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     plain_caption(f"Metrics with their 90 % intervals. Truth: {study.description.truth}")
@@ -42,15 +47,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         on_click=review.pin,
         args=(design,),
     )
-    st.download_button(
+    report.button(
         "Report",
-        report,
-        "design-review.html",
-        "text/html",
         icon=":material/description:",
         help="One HTML file on this design and the pinned ones. It opens offline, and prints.",
-        on_click="ignore",
     )
+report.show_progress()
 live_view(
     "design",
     lambda values: {"metrics": cards_at(study, metrics, solved, values)},

@@ -12,6 +12,7 @@ from flamelens.workflows.importing.options import ImportOptions
 from flamelens.workflows.importing.preview import import_upload
 from flamelens.workflows.importing.upload import zipped
 from flamelens.workflows.models import train
+from pages.widgets.downloads import SlowDownload
 from pages.widgets.import_form import show_form
 from pages.widgets.jobs import RUNS, TRAINING, drop_job, job_for, start_job
 from pages.widgets.study import OwnStudy, own_study, use_study
@@ -55,13 +56,11 @@ if own := own_study():
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Explore it", type="primary", icon=":material/local_fire_department:"):
                 st.switch_page("pages/explore.py")
-            st.download_button(
+            archive = SlowDownload("study.zip", lambda _: zipped(own.imported.study.folder, "study"))
+            archive.button(
                 "Download the study",
-                partial(zipped, own.imported.study.folder, "study"),
-                "study.zip",
                 icon=":material/download:",
                 help="Unpack it, and open it with `flamelens serve study`.",
-                on_click="ignore",
             )
             training = job_for(UNET_JOB)
             training = None if training and training.cancelled else training
@@ -73,6 +72,7 @@ if own := own_study():
                 help="The Train page needs it. On a CPU this takes minutes to hours for each field.",
             )
             st.button("Discard it", on_click=use_study, args=(None,))
+        archive.show_progress()
         if training and not training.done:
             watch(training, "Training the U-Net. You can use the other pages meanwhile")
         elif training:

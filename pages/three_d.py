@@ -17,10 +17,12 @@ from pages.widgets.design import (
     set_station,
     station_slider,
 )
+from pages.widgets.downloads import SlowDownload
 from pages.widgets.live import Frame, live_view, show_panel
 from pages.widgets.study import current_study, pick_field, pick_model
 from pages.widgets.text import plain_caption, plain_error
 from pages.widgets.vtk_viewer import show_vtk
+from pages.widgets.waiting import needed
 
 HEIGHT = 520
 
@@ -41,14 +43,16 @@ with st.container(horizontal=True, vertical_alignment="center"):
         bind="query-params",
         label_visibility="collapsed",
     )
-    st.download_button(
-        "Download VTU",
-        lambda: volume_vtu(model.predict(design), axisymmetric=description.geometry.axisymmetric),
+    volume = SlowDownload(
         "prediction.vtu",
+        lambda _: volume_vtu(model.predict(design), axisymmetric=description.geometry.axisymmetric),
+    )
+    volume.button(
+        "Download VTU",
         icon=":material/download:",
         help="The fluid with every predicted field, revolved if it has an axis, for ParaView.",
-        on_click="ignore",
     )
+volume.show_progress()
 
 
 def scene_at(values: Design) -> Scene:
@@ -79,13 +83,20 @@ def remember(values: dict[str, float]) -> None:
 
 
 sliders = [*design_sliders(study, design), station_slider(study, design, "Cross-section")]
-live_view("scene", draw, rows=[["scene"]] if viewer == "Live" else [], sliders=sliders, on_release=remember)
+live_view(
+    "scene",
+    draw,
+    rows=[["scene"]] if viewer == "Live" else [],
+    sliders=sliders,
+    on_release=remember,
+    inputs=(model, field, viewer),
+)
 
 if viewer == "VTK":
-    scene = scene_at({slider.name: slider.value for slider in sliders})
+    values = {slider.name: slider.value for slider in sliders}
+    scene = scene_at(values)
     try:
-        with st.spinner("Exporting the scene with VTK"):
-            html = export_scene(scene)
+        html = needed("VTK", (model, field, values), "Exporting the scene", lambda _: export_scene(scene))
     except FlamelensError as error:
         plain_error("The VTK viewer failed. The live viewer shows the same scene.", error)
     else:

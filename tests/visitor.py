@@ -4,6 +4,7 @@ import http.client
 import json
 import time
 import zlib
+from contextlib import ExitStack
 from urllib.parse import urlencode, urlsplit
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -16,7 +17,10 @@ PATIENCE_SECONDS = 240
 class Visitor:
     def __init__(self, url, page="", **query):
         address = urlsplit(url).netloc
-        self._socket = connect(f"ws://{address}/_stcore/stream", proxy=None, max_size=None, compression=None)
+        self._open = ExitStack()
+        self._socket = self._open.enter_context(
+            connect(f"ws://{address}/_stcore/stream", proxy=None, max_size=None, compression=None)
+        )
         self._http = http.client.HTTPConnection(address, timeout=PATIENCE_SECONDS)
         self._page, self._script, self._query = page, "", urlencode(query)
         self._elements, self._fetched, self._moves, self._polled = {}, {}, 0, None
@@ -30,7 +34,7 @@ class Visitor:
         self.close()
 
     def close(self):
-        self._socket.close()
+        self._open.close()
         self._http.close()
 
     def elements(self, kind):
@@ -55,6 +59,10 @@ class Visitor:
         button = next(each for each in self.elements("button") if each.label == label)
         assert not button.disabled, label
         self.rerun(id=button.id, trigger_value=True)
+
+    def enter(self, label, number):
+        box = next(each for each in self.elements("number_input") if each.label == label)
+        self.rerun(id=box.id, double_value=number)
 
     def wait_for_job(self, keep_waiting=lambda: True):
         """Polls as the page asks, until no job is on show."""

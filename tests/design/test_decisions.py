@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -105,6 +107,26 @@ def test_only_our_own_studies_can_be_solved(plate):
         optimize(plate, Problem((Goal("f:max"),)), verify=True)
     with pytest.raises(FlamelensError, match="needs our solver"):
         run_and_learn(plate, suggest(plate, 1).designs)
+
+
+def test_refining_learns_of_a_change_that_no_case_showed(plate, monkeypatch):
+    def solver(design, *_, **__):
+        """The plate, but for a steep rise near the optimum that its cases suggest."""
+        solution = plate.solution(plate.cases[0])
+        rise = 3 * np.exp(-8 * (design["a"] + design["b"]))
+        f = np.full_like(solution.fields["f"], design["a"] + 2 * design["b"] + 1 + rise)
+        return replace(solution, fields={**solution.fields, "f": f})
+
+    monkeypatch.setattr("flamelens.workflows.solve.solve", solver)
+    solvable, problem = (
+        replace(plate, description=replace(plate.description, solver="any")),
+        Problem((Goal(LEFT),)),
+    )
+    verified, refined = optimize(solvable, problem, verify=True), optimize(solvable, problem, refine=3)
+    assert verified.metrics[LEFT].truth == pytest.approx(4)
+    assert refined.metrics[LEFT].truth < 0.6 * 4
+    with pytest.raises(FlamelensError, match="one goal"):
+        optimize(solvable, Problem((Goal(LEFT), Goal(RIGHT))), refine=2)
 
 
 def test_run_and_learn_lowers_the_error_and_leaves_the_study_alone(bundled):

@@ -9,7 +9,7 @@ from flamelens.analysis.design.estimates import wall_heat_flux_at
 from flamelens.analysis.design.metrics import find_metric
 from flamelens.errors import FlamelensError
 from flamelens.models.kriging.process import Kernel, Process
-from flamelens.models.scalar import Conditioned, Kernels
+from flamelens.models.scalar import Conditioned, Kernels, overreach
 from flamelens.models.storage import is_current
 from flamelens.study.injector import INJECTOR
 from flamelens.study.solution import Grid, Solution
@@ -82,6 +82,13 @@ def test_the_batched_process_agrees_with_plain_kriging():
     means, _ = Conditioned(kernels, designs, np.zeros(9), values).at(points, np.zeros(5))
     for mean, length, warp in zip(means, lengths, warps, strict=True):
         assert mean == pytest.approx(Process(designs, Kernel(length, warp, 1e-6)).weights(points) @ values)
+
+
+def test_intervals_stretch_only_beyond_the_cases():
+    square = np.array([[0.25, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.75]])
+    points = np.array([[0.5, 0.5], [0.6, 0.3], [0.75, 0.75], [1, 1], [0.5, 0.875]])
+    assert overreach(square, points) == pytest.approx([1, 1, 1, 2, 1.5])
+    assert np.isfinite(overreach(square[:2], points)).all()
 
 
 def test_a_cheap_hint_helps_and_a_useless_one_does_little_harm():

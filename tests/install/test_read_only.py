@@ -13,7 +13,7 @@ from flamelens.errors import FlamelensError
 from flamelens.paths import BUNDLED_STUDY
 
 DOUBLING = """
-from flamelens.simulation.compiled import kernel
+from flamelens.compiled import kernel
 assert kernel(lambda x: 2 * x)(21) == 42
 """
 

@@ -50,6 +50,7 @@ class Scorer:
     def __init__(self, description: Description, sizes: Mapping[str, float], design: Design, truth: Solution):
         self._fields = description.fields
         self._cells = raster(description.geometry, design)
+        self._fluid = np.flatnonzero(self._cells.fluid)
         self._truth = self._on_raster(truth.grid, truth.fields)
         self._scales = [
             np.abs(values) if field.error_scale == "local" else sizes[field.name]
@@ -58,6 +59,7 @@ class Scorer:
         x, y, fluid = self._cells.x, self._cells.y, self._cells.fluid
         regions = {region.name: region.on_lattice(design, x, y)[fluid] for region in description.regions}
         self._regions = {OVERALL: fluid[fluid]} | {n: cells for n, cells in regions.items() if cells.any()}
+        self._members = np.array(list(self._regions.values()), float).T
 
     def score(
         self, grid: Grid, fields: Mapping[str, Floats], std: Mapping[str, Floats] | None = None
@@ -66,15 +68,15 @@ class Scorer:
         misses = np.abs(self._on_raster(grid, fields) - self._truth)
         spreads = None if std is None else self._on_raster(grid, std)
         widths = np.array([interval_width(level) for level in NOMINAL_LEVELS])[:, None]
-        scores = []
+        scores, counts = [], self._members.sum(axis=0)
         for index, field in enumerate(self._fields):
-            errors = misses[index] / self._scales[index]
-            covered = None if spreads is None else misses[index] <= widths * spreads[index]
-            for region, cells in self._regions.items():
-                coverage = () if covered is None else 100 * covered[:, cells].mean(axis=1)
-                scores.append(Score(field.name, region, 100 * float(errors[cells].mean()), tuple(coverage)))
+            covered = [] if spreads is None else misses[index] <= widths * spreads[index]
+            sums = np.vstack([misses[index] / self._scales[index], *covered]) @ self._members
+            percents = (100 * sums / counts).T.tolist()
+            for region, (error, *coverage) in zip(self._regions, percents, strict=True):
+                scores.append(Score(field.name, region, error, tuple(coverage)))
         return scores
 
     def _on_raster(self, grid: Grid, fields: Mapping[str, Floats]) -> Floats:
         stacked = np.stack([fields[field.name] for field in self._fields])
-        return resample(stacked, grid, self._cells)[:, self._cells.fluid]
+        return resample(stacked, grid, self._cells).reshape(len(stacked), -1).take(self._fluid, axis=1)

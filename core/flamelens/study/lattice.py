@@ -33,7 +33,8 @@ class Lattice:
     def values(self, node_values: Floats) -> Floats:
         """Values (..., nodes) as (..., nx, ny), NaN outside the mesh."""
         values = self.stencil(node_values).reshape(node_values.shape[:-1] + self.grid.fluid.shape)
-        return np.where(self.grid.fluid, values, np.nan)
+        np.copyto(values, np.nan, where=~self.grid.fluid)
+        return values
 
 
 # Cases often share one mesh, and finding its stencil is most of the work.

@@ -1,19 +1,13 @@
 """A case on its own mesh, and linear interpolation from it."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from flamelens.arrays import Floats, Ints, Mask
-
-_TRIANGLES_AT_ONCE = 100_000
-_ROUND_OFF = 1e-6  # of a triangle: points on an edge belong to it
-
-Candidates = Iterator[tuple[Ints, Ints]]
-"""Pairs of a triangle and a point that may lie in it."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,10 @@ class Stencil:
 
     def __call__(self, node_values: Floats) -> Floats:
         """Values (..., nodes) as (..., m)."""
-        return sum(node_values[..., self.nodes[:, k]] * self.weights[:, k] for k in range(3))  # type: ignore[return-value]
+        from flamelens.study.locating import weigh  # deferred, like SciPy here: the first page does without
+
+        rows = np.ascontiguousarray(node_values).reshape(-1, node_values.shape[-1])
+        return weigh(rows, self.nodes, self.weights).reshape(*node_values.shape[:-1], -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +66,19 @@ class Mesh:
     def stencil_on(self, x: Floats, y: Floats) -> Stencil:
         """For the lattice of rising `x` and `y`, with y running fastest."""
         points = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2)
-        return self._stencil(points, self._lattice_candidates(x, y, bins=False))
+        return self._stencil(x, y, points, np.arange(len(points) + 1))
 
     def stencil_at(self, points: Floats) -> Stencil:
         """A point outside the mesh takes the value of the nearest sample."""
-        from scipy.spatial import KDTree  # deferred, like all of SciPy here: the first page must not load it
+        from scipy.spatial import KDTree
 
-        stencil = self._stencil(points, self._point_candidates(points))
+        levels = np.linspace(0, 1, int(len(points) ** 0.5), endpoint=False)
+        x, y = (np.unique(np.quantile(along, levels)) for along in points.T)
+        column, row = np.searchsorted(x, points[:, 0], "right"), np.searchsorted(y, points[:, 1], "right")
+        bins = (column - 1) * len(y) + row - 1
+        order, firsts = np.argsort(bins), np.r_[0, np.cumsum(np.bincount(bins, minlength=len(x) * len(y)))]
+        in_bins = self._stencil(x, y, points[order], firsts)
+        stencil = Stencil(*(each[np.argsort(order)] for each in vars(in_bins).values()))
         if not stencil.inside.all():
             stencil.nodes[~stencil.inside] = KDTree(self.points).query(points[~stencil.inside])[1][:, None]
         return stencil
@@ -85,63 +88,20 @@ class Mesh:
         from scipy.sparse import csr_array
 
         centres, corners = np.repeat(self.triangles[:, 0], 2), self.triangles[:, 1:].ravel()
-        nearness = 1 / (np.linalg.norm(self.nodes[centres] - self.nodes[corners], axis=1) + 1e-30)
+        gaps = self.nodes.take(centres, axis=0) - self.nodes.take(corners, axis=0)
+        nearness = 1 / (np.sqrt(np.einsum("ij,ij->i", gaps, gaps)) + 1e-30)
         weights = nearness / np.bincount(corners, nearness)[corners]
         own = np.arange(self.samples)
         entries = np.r_[np.ones(self.samples), weights], (np.r_[own, corners], np.r_[own, centres])
         matrix = csr_array(entries, shape=(len(self.nodes), self.samples), dtype=np.float32)
         return lambda values: (matrix @ values.reshape(-1, self.samples).T).T.reshape(*values.shape[:-1], -1)
 
-    def _lattice_candidates(self, x: Floats, y: Floats, *, bins: bool) -> Candidates:
-        """The lattice points within each triangle's bounds, or the `bins` that those touch."""
-        starts, stops = [], []
-        for lines, along in zip((x, y), self.nodes.T, strict=True):
-            slack = 1e-9 * np.ptp(along)
-            stops.append(np.searchsorted(lines, along + slack, side="right"))
-            starts.append(np.maximum(np.searchsorted(lines, along - slack) - bins, 0))
-        for first in range(0, len(self.triangles), _TRIANGLES_AT_ONCE):
-            corners = self.triangles[first : first + _TRIANGLES_AT_ONCE].T.copy()
-            left, bottom = (start[corners].min(axis=0) for start in starts)
-            right, top = (stop[corners].max(axis=0) for stop in stops)
-            triangle, count = _expand((right - left) * (top - bottom))
-            column, row = np.divmod(count, (top - bottom)[triangle])
-            yield first + triangle, (left[triangle] + column) * len(y) + bottom[triangle] + row
+    def _stencil(self, x: Floats, y: Floats, points: Floats, firsts: Ints) -> Stencil:
+        from flamelens.study.locating import locate
 
-    def _point_candidates(self, points: Floats) -> Candidates:
-        levels = np.linspace(0, 1, int(len(points) ** 0.5), endpoint=False)
-        x, y = (np.unique(np.quantile(along, levels)) for along in points.T)
-        bins = (
-            (np.searchsorted(x, points[:, 0], "right") - 1) * len(y)
-            + np.searchsorted(y, points[:, 1], "right")
-            - 1
-        )
-        order, sizes = np.argsort(bins), np.bincount(bins, minlength=len(x) * len(y))
-        firsts = np.cumsum(sizes) - sizes
-        for triangles, touched in self._lattice_candidates(x, y, bins=True):
-            pair, count = _expand(sizes[touched])
-            yield triangles[pair], order[firsts[touched[pair]] + count]
-
-    def _stencil(self, points: Floats, candidates: Candidates) -> Stencil:
-        count = len(points)
-        found = Stencil(
-            np.zeros((count, 3), np.int32), np.full((count, 3), 1 / 3, np.float32), np.zeros(count, bool)
-        )
-        for triangles, tried in candidates:
-            corners, here = self.triangles.take(triangles, axis=0), points.take(tried, axis=0)
-            first, second, third = (self.nodes.take(corner, axis=0) - here for corner in corners.T)
-            weights = np.stack([_cross(second, third), _cross(third, first), _cross(first, second)])
-            with np.errstate(invalid="ignore", divide="ignore"):
-                weights /= weights.sum(axis=0)
-            hit = np.flatnonzero(weights.min(axis=0) >= -_ROUND_OFF)
-            found.nodes[tried[hit]], found.weights[tried[hit]] = corners[hit], weights[:, hit].T
-            found.inside[tried[hit]] = True
-        return found
-
-
-def _expand(counts: Ints) -> tuple[Ints, Ints]:
-    """Index i, `counts[i]` times over, and beside it 0, 1, ..."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        # One type for each argument, so that it is compiled once.
+        nodes, x, y, points = (np.ascontiguousarray(each, float) for each in (self.nodes, x, y, points))
+        return Stencil(*locate(nodes, np.ascontiguousarray(self.triangles, np.int32), x, y, points, firsts))
 
 
 def _cross(first: Floats, second: Floats) -> Floats:

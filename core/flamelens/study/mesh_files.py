@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import h5netcdf
+import h5py
 import numpy as np
 
 from flamelens.arrays import Floats
@@ -26,7 +27,7 @@ def write_mesh(path: Path, mesh: Mesh) -> None:
 @lru_cache(maxsize=4)  # A file is named after its content, so it never goes stale.
 def read_mesh(path: Path) -> Mesh:
     with _opened(path) as file:
-        return Mesh(file["nodes"][...], file["triangles"][...], int(file.attrs["samples"]))
+        return Mesh(file["nodes"][...], file["triangles"][...], file.attrs["samples"].item())
 
 
 def write_values(path: Path, fields: Mapping[str, Floats]) -> None:
@@ -45,9 +46,10 @@ def read_values(path: Path, names: Sequence[str] | None = None) -> dict[str, Flo
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[h5netcdf.File]:
+def _opened(path: Path) -> Iterator[h5py.File]:
+    """As plain HDF5, which opens several times sooner."""
     try:
-        with h5netcdf.File(path, "r") as file:
+        with h5py.File(path, "r") as file:
             yield file
     except (OSError, KeyError, ValueError) as error:
         raise FlamelensError(

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import h5netcdf
+import h5py
 import numpy as np
 
 from flamelens.arrays import Floats
@@ -47,11 +48,13 @@ def _rounded(values: Floats) -> Floats:
 
 
 def read_solution(path: Path) -> Solution:
+    """As plain HDF5, since NetCDF's bookkeeping would take most of the time."""
     try:
-        with h5netcdf.File(path, "r") as file:
-            arrays = {name: _as_xy(variable) for name, variable in file.variables.items()}
-            residuals = {name: variable[...] for name, variable in file["residuals"].variables.items()}
-            scalars = {name: float(value) for name, value in file.attrs.items()}
+        with h5py.File(path, "r") as file:
+            stored = [name for name in file if name not in ("x", "y", "residuals")]
+            arrays = {name: file[name][...].T.copy() for name in stored}
+            residuals = {name: values[...] for name, values in file["residuals"].items()}
+            scalars = {name: file.attrs[name].item() for name in file.attrs if not name.startswith("_")}
         x_faces, y_faces, iterations = arrays.pop("x_face"), arrays.pop("y_face"), arrays.pop("step")
     except (OSError, KeyError) as error:
         raise FlamelensError(f"{path} is missing or damaged. Restore it from a copy.") from error
@@ -64,8 +67,3 @@ def read_solution(path: Path) -> Solution:
         iterations=tuple(iterations.tolist()),
         residuals=residuals,
     )
-
-
-def _as_xy(variable: h5netcdf.Variable) -> np.ndarray:
-    """The values with x as their first axis, whichever way the file orders them."""
-    return variable[...].T.copy() if variable.dimensions[0] == "y" else variable[...]

@@ -28,11 +28,15 @@ def resample(values: Floats, grid: Grid, onto: Grid) -> Floats:
 
     Where the two grids disagree about a wall, the nearest fluid's value stands in.
     """
-    moved = interpolate(values, grid, onto.x, onto.y)
+    if np.array_equal(grid.x_faces, onto.x_faces) and np.array_equal(grid.y_faces, onto.y_faces):
+        moved = np.where(grid.fluid, values, np.float64("nan"))
+    else:
+        moved = interpolate(values, grid, onto.x, onto.y)
     if np.isnan(moved[(0,) * (moved.ndim - 2)][onto.fluid]).any():
         whole = Grid(grid.x_faces, grid.y_faces, np.ones_like(grid.fluid))
         moved = np.where(np.isnan(moved), interpolate(fill_gaps(values, grid), whole, onto.x, onto.y), moved)
-    return np.where(onto.fluid, moved, np.nan)
+    np.copyto(moved, np.nan, where=~onto.fluid)
+    return moved
 
 
 def fill_gaps(values: Floats, grid: Grid) -> Floats:
@@ -95,4 +99,10 @@ def _neighbours(centres: Floats, points: Floats) -> tuple[np.ndarray, np.ndarray
 def _along(centres: Floats, points: Floats, *, axis: int) -> Callable[[Floats], Floats]:
     before, after, weight = _neighbours(centres, points)
     weight = weight.reshape((-1,) + (1,) * (-1 - axis))
-    return lambda values: values.take(before, axis) * (1 - weight) + values.take(after, axis) * weight
+
+    def blend(values: Floats) -> Floats:
+        blended = values.take(before, axis) * (1 - weight)
+        blended += values.take(after, axis) * weight
+        return blended
+
+    return blend

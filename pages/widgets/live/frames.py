@@ -1,6 +1,5 @@
 """What a live view shows, and its bytes on the wire."""
 
-import zlib
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -8,6 +7,7 @@ import msgspec
 import numpy as np
 import plotly.graph_objects as go
 import plotly.io as pio
+from isal import isal_zlib
 
 from flamelens.arrays import Floats
 from flamelens.figures.maps import MapSheet
@@ -17,6 +17,9 @@ Panel: TypeAlias = str | Cards | MapSheet | go.Figure | dict[str, Any]
 """Text, cards, field maps, or a Plotly figure. A figure as a dict skips Plotly's slow validation."""
 
 Frame = Mapping[str, Panel]
+
+# The browser supplies the theme. Applying one here costs each figure more than its data does.
+pio.templates.default = "none"
 
 _LEVELS = 2046  # so that a value is right to 0.025 % of its map's range
 
@@ -40,7 +43,7 @@ def encode(frame: Frame) -> bytes:
     panels = {name: _plain(panel, levels) for name, panel in frame.items()}
     header = msgspec.json.encode(panels, enc_hook=point_to)
     header += b" " * (-len(header) % 8)
-    return zlib.compress(len(header).to_bytes(8, "little") + header + arrays, level=1)
+    return isal_zlib.compress(len(header).to_bytes(8, "little") + header + arrays, level=1)
 
 
 def panel_csv(panel: Panel) -> str:
@@ -54,12 +57,13 @@ def panel_csv(panel: Panel) -> str:
 def _levels(values: Floats) -> dict[str, Any]:
     """A cell's value is `offset + step * level`, and level 0 is solid.
 
-    Levels are sent as their changes along x, which are small and so deflate well.
+    Levels travel as their changes along x, plus 128: all low bytes, then all high ones. That deflates well.
     """
     low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
     step = (high - low) / _LEVELS or 1.0
     levels = np.fmax((values - low) / step + 1.5, 0).astype(np.uint16)
-    return {"changes": np.diff(levels, axis=0, prepend=np.uint16(0)), "offset": low - step, "step": step}
+    changes = np.diff(levels, axis=0, prepend=np.uint16(0)) + 128
+    return {"changes": np.array([changes, changes >> 8], np.uint8), "offset": low - step, "step": step}
 
 
 def _plain(panel: Panel, levels: Mapping[int, dict[str, Any]]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from flamelens.arrays import Floats
-from flamelens.simulation.compiled import kernel
+from flamelens.compiled import kernel
 
 # Nodes crowd quadratically towards pure oxidizer and zero variance, where properties change fastest.
 MIXTURE_FRACTIONS = np.linspace(0.0, 1.0, 161) ** 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flamelens.arrays import Floats, Ints, Mask
-from flamelens.simulation.compiled import kernel
+from flamelens.compiled import kernel
 from flamelens.simulation.rans.mesh import AXIAL, RADIAL, Lattice
 
 

@@ -26,6 +26,7 @@ from flamelens.figures.errors import region_figure
 from flamelens.figures.maps import MapSheet, stacked_maps
 from flamelens.figures.tables import Rows, csv_text, figure_rows, map_rows
 from flamelens.files import atomic_path
+from flamelens.jobs.progress import Progress, silent
 from flamelens.models.protocol import FieldModel
 from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
@@ -67,6 +68,7 @@ def report_html(
     metrics: MetricModel,
     designs: Mapping[str, Design],
     solved: Mapping[str, Mapping[Fidelity, Solution]] | None = None,
+    progress: Progress = silent,
 ) -> str:
     """`solved` holds, by a design's name, solutions that are not part of the study."""
     description, model = study.description, open_model(study)
@@ -95,7 +97,7 @@ def report_html(
             for name, design in designs.items()
         },
         isolines=isoline_legend(study),
-        errors=_errors(study, model),
+        errors=_errors(study, model, progress),
         checks=checks_table(metrics, checks),
         checked=bool(checks),
         sets=sets_table(study),
@@ -123,9 +125,9 @@ def _maps(study: Study, model: FieldModel, design: Design, solved: Mapping[Fidel
     return _chart(stacked_maps(shown, description.geometry, height=_MAP_MARGINS + _MAP_HEIGHT * len(shown)))
 
 
-def _errors(study: Study, model: FieldModel) -> dict[str, Any]:
+def _errors(study: Study, model: FieldModel, progress: Progress) -> dict[str, Any]:
     try:
-        evaluation = _evaluation(study, model)
+        evaluation = _evaluation(study, model, progress)
     except FlamelensError as error:
         return {"missing": str(error)}
     table = evaluation.by_region()
@@ -146,9 +148,13 @@ def _errors(study: Study, model: FieldModel) -> dict[str, Any]:
     }
 
 
-def _evaluation(study: Study, model: FieldModel) -> Evaluation:
+def _evaluation(study: Study, model: FieldModel, progress: Progress) -> Evaluation:
     cases = held_out_cases(study)
-    return score_models(study, {DEFAULT_MODEL: model}, cases) if cases else evaluate(study)
+    return (
+        score_models(study, {DEFAULT_MODEL: model}, cases, progress)
+        if cases
+        else evaluate(study, progress=progress)
+    )
 
 
 def _chart(shown: go.Figure | MapSheet) -> _Chart:

@@ -32,8 +32,11 @@ function levelAt(levels, rows, x, y) {
 // Levels travel as their changes along x (live/frames.py).
 function levelsOf({ values, y_faces }) {
   if (!values.levels) {
-    const [levels, rows] = [values.changes.slice(), y_faces.length - 1];
-    for (let cell = rows; cell < levels.length; cell++) levels[cell] += levels[cell - rows];
+    const { changes } = values;
+    const [levels, rows] = [new Uint16Array(changes.length / 2), y_faces.length - 1];
+    for (let cell = 0; cell < levels.length; cell++) {
+      levels[cell] = (cell < rows ? 0 : levels[cell - rows]) + changes[cell] + 256 * changes[levels.length + cell] - 128;
+    }
     values.levels = levels;
   }
   return values.levels;

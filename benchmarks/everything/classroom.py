@@ -1,12 +1,9 @@
 """A class on one server: each student moves a slider once a second, while one visitor solves and one trains.
 
-    python -m benchmarks.classroom [--students 30] [--seconds 120]
-
 A move is the frame for the new value, then the rerun that follows a release, with any frames that it calls
 for. Its answer counts from when the move was due, so a server that falls behind cannot hide it.
 """
 
-import argparse
 import hashlib
 import sys
 import time
@@ -67,7 +64,7 @@ def assets_digest():
     return hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files)).digest()
 
 
-def measure(students, seconds):
+def time_class(students=30, seconds=120):
     assets = assets_digest()
     with serving.server([sys.executable, "-m", "streamlit", "run", "app.py"]) as url:
         (server,) = (each for each in psutil.Process().children() if "app.py" in each.cmdline())
@@ -107,16 +104,3 @@ def measure(students, seconds):
 
 def spread(seconds):
     return ", ".join(f"{1000 * each:.0f}" for each in np.quantile(seconds, [0.5, 0.95, 1])) + " ms"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=30)
-    parser.add_argument("--seconds", type=int, default=120)
-    options = parser.parse_args()
-    for name, figure in measure(options.students, options.seconds).items():
-        print(f"| {name} | {figure} |")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,9 @@
 """Explore in Chromium: launch to first map, slider to settled pixels, and frames a second in a drag.
 
-    python -m benchmarks.explore_latency [--baseline APP.py] [--model NAME]
-
-The baseline is any Streamlit app with a slider and its maps in `st.container(key="maps")`. Times come from
-the frames that Chromium paints. Moves alternate between the apps, so both meet the same machine.
+Times come from the frames that Chromium paints. Moves alternate between the apps, so all meet the same
+machine. A rival is any Streamlit app with a slider, and its picture in `st.container(key="maps")`.
 """
 
-import argparse
 import base64
 import io
 import sys
@@ -20,6 +17,7 @@ from PIL import Image
 from tests import serving
 
 STREAMLIT = [sys.executable, "-m", "streamlit", "run"]
+LOCAL = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
 VIEWPORT = {"width": 1400, "height": 950}
 SHRINK = 4
 MOVES = 10
@@ -31,7 +29,7 @@ class Film:
 
     def __init__(self, page, slider, maps):
         self.page, self.frames = page, []
-        self.track = page.locator(slider).first.bounding_box()
+        self.track = slider.bounding_box()
         self.area = page.locator(maps).bounding_box()
         page.evaluate(
             """['pointerdown', 'pointerup'].forEach(name => addEventListener(
@@ -96,30 +94,29 @@ class Film:
         return sum(at < 1000 * (start + elapsed) for at in self.changes()) / elapsed
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baseline")
-    parser.add_argument("--model", help="As the page lists it")
-    options = parser.parse_args()
+def time_explore(browser, command, rivals, *, query=""):
+    """`command` serves the study, and `rivals` are apps by name."""
     with ExitStack() as stack:
-        browser = stack.enter_context(serving.chromium())
         page = browser.new_page(viewport=VIEWPORT)
-        launched = time.monotonic()
-        url = stack.enter_context(serving.server([*STREAMLIT, "app.py"]))
-        page.goto(url + (f"/?model={options.model}" if options.model else ""), wait_until="commit")
+        launched, sizes = time.monotonic(), []
+        url = stack.enter_context(serving.server(command, port_option="--port"))
+        page.on(
+            "response", lambda got: "/frame/" in got.url and sizes.append(int(got.headers["content-length"]))
+        )
+        page.goto(f"{url}/?{query}", wait_until="commit")
         page.wait_for_function("document.querySelector('.maps canvas')")
-        print(f"Launch to first map: {time.monotonic() - launched:.1f} s")
+        yield "Launch to the first map", f"{time.monotonic() - launched:.1f} s"
         serving.settle(page)
         # st.slider sends on release, and ours on the press.
-        films = {"flamelens": (Film(page, "input[name=d_c]", ".maps"), "pointerdown")}
-        if options.baseline:
+        ours = Film(page, page.locator("input[type=range]").nth(2), ".maps")
+        films = {"ours": (ours, "pointerdown")}
+        for name, app in rivals.items():
             other = browser.new_page(viewport=VIEWPORT)
-            other.goto(stack.enter_context(serving.server([*STREAMLIT, options.baseline])))
-            other.locator(".js-plotly-plot").nth(4).wait_for()
-            films["baseline"] = (
-                Film(other, "[data-testid=stSlider] [role=group]", ".st-key-maps"),
-                "pointerup",
-            )
+            other.goto(stack.enter_context(serving.server([*STREAMLIT, app, *LOCAL])))
+            other.locator(".st-key-maps").wait_for()
+            serving.settle(other)
+            slider = other.locator("[data-testid=stSlider] [role=group]").first
+            films[name] = Film(other, slider, ".st-key-maps"), "pointerup"
 
         times = {name: [] for name in films}
         shares = np.random.default_rng(0).uniform(0.1, 0.3, MOVES + 1) + 0.55 * (np.arange(MOVES + 1) % 2)
@@ -127,12 +124,13 @@ def main():
             for name, (film, sent_on) in films.items():
                 times[name].append(film.latency(share, sent_on=sent_on))
         medians = {name: median(each[1:]) for name, each in times.items()}
-        for name, value in medians.items():
-            print(f"{name}: {value:.0f} ms to settled pixels, {value / medians['flamelens']:.1f} times ours")
-        print(f"Drag: {films['flamelens'][0].frame_rate():.1f} frames a second")
+        yield "Slider to settled pixels", f"{medians['ours']:.0f} ms"
+        for name in rivals:
+            yield name, f"{medians[name]:.0f} ms, {medians[name] / medians['ours']:.3g} times ours"
+        yield "Frames a second in a drag", f"{ours.frame_rate():.0f}"
+        ours.stop()
+        page.get_by_role("button", name="Nearest case").click()
+        page.wait_for_timeout(2000)
+        yield "Largest frame, which has truth", f"{max(sizes) / 1000:.0f} kB"
         for film, _ in films.values():
-            film.stop()
-
-
-if __name__ == "__main__":
-    main()
+            film.page.close()

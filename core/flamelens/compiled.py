@@ -1,4 +1,4 @@
-"""How the solver's inner loops are compiled."""
+"""How inner loops are compiled."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,0 +1,97 @@
+"""Several visitors on one real server, without a browser."""
+
+import json
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from flamelens.paths import BUNDLED_STUDY
+from flamelens.study.store import Study
+from flamelens.workflows.predict import predict
+from tests import serving
+from tests.visitor import Visitor
+
+DESIGN = {"OF": 2.4, "l_r": 3.0, "d_c": 11.0}
+
+
+@pytest.fixture(scope="module")
+def url():
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.disconnectedSessionTTL", "1"]
+    with serving.server(command) as address:
+        yield address
+
+
+def maps_in(frame, panel):
+    """By label, as docs/architecture.md says that they travel."""
+    length = int.from_bytes(frame[:8], "little")
+    maps = {}
+    for picture in json.loads(frame[8 : 8 + length])[panel]["pictures"]:
+        values, rows = picture["values"], picture["y_faces"]["length"] - 1
+        start, count = 8 + length + values["changes"]["offset"], values["changes"]["length"]
+        low, high = np.frombuffer(frame, np.uint8, count, start).astype(int).reshape(2, -1, rows)
+        levels = (low + 256 * high - 128).cumsum(axis=0) % 2**16
+        maps[picture["label"]] = np.where(levels, values["offset"] + values["step"] * levels, np.nan)
+    return maps
+
+
+def workers():
+    return [
+        each
+        for each in psutil.Process().children(recursive=True)
+        if "flamelens.jobs.worker" in each.cmdline()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "label"), [("kriging", "Multi-fidelity kriging"), ("unet", "Transferred U-Net")]
+)
+def test_a_frame_is_small_and_right_to_a_thousandth(url, model, label):
+    with Visitor(url, model=label) as visitor:
+        assert b"High-fidelity truth, T [K] (held-out case)" in visitor.frames["design"]
+        assert visitor.frame_bytes["design"] < 200_000
+        visitor.drag("design", **DESIGN)
+        maps = maps_in(visitor.frames["design"], "maps")
+    expected = predict(Study.open(BUNDLED_STUDY), DESIGN, model=model).fields
+    assert len(maps) == 5
+    for name, values in maps.items():
+        span = np.nanmax(expected[name]) - np.nanmin(expected[name])
+        np.testing.assert_allclose(values, expected[name], rtol=0, atol=1e-3 * span)
+
+
+def test_a_release_keeps_the_frame_and_moves_nobody_else(url):
+    with Visitor(url) as mover, Visitor(url) as other:
+        revision, before = mover.view("design")[1]["revision"], other.frames["design"]
+        mover.drag("design", **DESIGN)
+        mover.release("design")
+        other.rerun()
+        other.drag("design", d_c=7.4)
+        other.drag("design", d_c=7.3)
+        data = mover.view("design")[1]
+        assert ({each["name"]: each["value"] for each in data["sliders"]}, data["revision"]) == (
+            DESIGN,
+            revision,
+        )
+        assert other.frames["design"] == before
+
+
+def test_training_queues_within_a_bound_and_ends_with_its_tab(url):
+    earlier, visitors = workers(), []
+    while not (visitors and visitors[-1].elements("toast")):
+        visitors.append(visitor := Visitor(url, "train"))
+        visitor.enter("Epochs", 1000)
+        visitor.press("Fine-tune")
+    assert "The server is busy: 4 such jobs" in visitors[-1].elements("toast")[0].body
+    assert "number 4 in the queue" in visitors[-2].elements("progress")[0].text
+    assert set(workers()) - set(earlier)
+    for visitor in reversed(visitors):
+        visitor.close()
+    deadline = time.monotonic() + 120
+    while set(workers()) - set(earlier):
+        assert time.monotonic() < deadline, "the training never ended"
+        time.sleep(0.1)
+    with Visitor(url, "train") as visitor:
+        visitor.press("Fine-tune")
+        assert not visitor.elements("toast")
