@@ -3,7 +3,8 @@
 import streamlit as st
 
 from flamelens.analysis.comparison import FIDELITIES, nearest_case
-from flamelens.figures.cases import fidelity_figures, mesh_figure, quality_figures
+from flamelens.figures.cases import fidelity_figures, mesh_map, quality_figures
+from flamelens.figures.comparison import field_colours
 from flamelens.figures.convergence import residual_figure
 from flamelens.figures.design_space import cost_figure, design_space_figure, design_text, sets_table
 from flamelens.figures.mesh import case_mesh
@@ -64,7 +65,8 @@ if mesh.open:
     with mesh:
         case = pick_case(list(study.cases), "case")
         solution, cells = study.solution(case), case_mesh(study, case)
-        show_panel("mesh", mesh_figure(cells, description))
+        colours = field_colours(study)[description.fields[0].name]
+        show_panel("mesh", mesh_map(cells, solution, description, colours))
         figures: dict[str, Panel] = dict(quality_figures(cells, description))
         if solution.iterations:
             figures["residuals"] = residual_figure(

@@ -140,7 +140,7 @@ if profiles.open:
 
 if cases.open:
     with cases:
-        st.caption("Every simulated design. Click one to move the sliders to it.")
+        st.caption("The simulated designs. Click one to move the sliders to it.")
         show_panel("cases", design_space_figure(study, design), on_click=partial(jump_to_case, study))
 
 if method.open:

@@ -4,6 +4,7 @@ An answer runs from the last press to the last change of the page. For a live sl
 and for slow work when its progress bar and Cancel button appear.
 """
 
+import random
 import sys
 import time
 from dataclasses import dataclass
@@ -54,7 +55,7 @@ class Answer:
 
 class Walk:
     def __init__(self, page):
-        self.page, self.seen = page, set()
+        self.page, self.seen, self.rng = page, set(), random.Random(0)
 
     def answer(self, name, *, live=False, cancel=False):
         """Times what the last press started. With `cancel`, slow work is not waited for."""
@@ -110,7 +111,7 @@ class Walk:
 
     def _slider(self, control, name):
         box = control.bounding_box()
-        control.click(position={"x": 0.77 * box["width"], "y": box["height"] / 2})
+        control.click(position={"x": self.rng.uniform(0.1, 0.9) * box["width"], "y": box["height"] / 2})
         yield self.answer(name, live=True)
 
     def _select(self, control, name):

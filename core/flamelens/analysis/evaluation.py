@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,10 @@ class Evaluation:
 
     def by_region(self) -> pd.DataFrame:
         """Over cases: the mean `error`, its 10th and 90th percentiles `lower` and `upper`, and `coverage`."""
+        return self._by_region.copy()
+
+    @cached_property
+    def _by_region(self) -> pd.DataFrame:
         groups = self.table.groupby(["source", "field", "region"], sort=False)
         errors = groups["error"]
         columns = {"error": errors.mean(), "lower": errors.quantile(0.1), "upper": errors.quantile(0.9)}

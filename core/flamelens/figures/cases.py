@@ -1,30 +1,34 @@
 """One case up close: its mesh, the mesh's quality, and how the two fidelities differ along x."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
 import pyvista as pv
 
 from flamelens.analysis.profiles import cross_section_average
+from flamelens.figures.maps import Colours, Map, MapSheet, stacked_maps
 from flamelens.figures.style import BLUE, CHART_LAYOUT, FIDELITY_COLOURS, as_text
 from flamelens.study.cases import Fidelity
 from flamelens.study.description import Description
 from flamelens.study.headers import with_unit
 from flamelens.study.solution import Solution
 
-_MOST_EDGES = 60_000
+_MOST_EDGES = 200_000
 _QUALITY = {"aspect_ratio": "Aspect ratio", "area": "Cell area"}
 
 
-def mesh_figure(mesh: pv.DataSet, description: Description) -> go.Figure:
-    edges = mesh.extract_all_edges()
-    ends = edges.points[edges.lines.reshape(-1, 3)[:_MOST_EDGES, 1:], :2].astype(np.float32)
-    x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-    lines = go.Scatter(x=x, y=y, mode="lines", line={"color": BLUE, "width": 0.5}, hoverinfo="skip")
-    figure = go.Figure(lines).update_layout(CHART_LAYOUT, margin_t=10)
-    figure.update_xaxes(title_text=_axis_title(description, "x"), showgrid=False)
-    return figure.update_yaxes(title_text=_axis_title(description, "y"), showgrid=False)
+def mesh_map(mesh: pv.DataSet, solution: Solution, description: Description, colours: Colours) -> MapSheet:
+    """The cells' edges over the first field. Of a very fine mesh, a random share of them."""
+    edges, field = mesh.extract_all_edges(), description.fields[0]
+    ends, title = edges.lines.reshape(-1, 3)[:, 1:], f"The mesh, over {field.header}"
+    if len(ends) > _MOST_EDGES:
+        title += f" ({_MOST_EDGES:,} of its {len(ends):,} edges)"
+        ends = np.random.default_rng(0).choice(ends, _MOST_EDGES, replace=False)
+    shown = Map(title, field.unit, colours, solution.grid, solution.fields[field.name], label=field.name)
+    drawn = replace(shown, edges=np.asarray(edges.points[:, :2], np.float32)[ends])
+    return stacked_maps([drawn], description.geometry, height=300)
 
 
 def quality_figures(mesh: pv.DataSet, description: Description) -> dict[str, go.Figure]:
@@ -64,11 +68,8 @@ def fidelity_figures(
             figure.add_scatter(
                 x=solution.grid.x, y=values, name=name, mode="lines", line_color=FIDELITY_COLOURS[fidelity]
             )
-            figure.update_xaxes(title_text=_axis_title(description, "x"), range=description.geometry.x.extent)
+            figure.update_xaxes(
+                title_text=as_text(description.geometry.x.header), range=description.geometry.x.extent
+            )
             figure.update_yaxes(title_text=as_text(title))
     return figures
-
-
-def _axis_title(description: Description, letter: str) -> str:
-    axis = getattr(description.geometry, letter)
-    return as_text(axis.header)

@@ -24,6 +24,7 @@ from flamelens.study.geometry import Design
 from flamelens.study.store import Study
 
 _COLUMNS = 3
+_MOST_MARKERS = 200  # of a set; more would only be slow to draw
 _MOST_IN_ALL_PAIRS = 4  # of more parameters, each is shown against the next
 
 
@@ -87,8 +88,8 @@ def design_space_figure(study: Study, design: Design | None = None) -> go.Figure
     figure = make_subplots(rows, min(len(pairs), _COLUMNS), horizontal_spacing=0.07)
     for index, (across, up) in enumerate(pairs):
         place = {"row": index // _COLUMNS + 1, "col": index % _COLUMNS + 1}
-        for cases, marker in case_groups(study):
-            group = as_text(cases[0].group)
+        for every, marker in case_groups(study):
+            group, cases = as_text(every[0].group), every[:: -(-len(every) // _MOST_MARKERS)]
             figure.add_scatter(
                 x=[case.design[across.name] for case in cases],
                 y=[case.design[up.name] for case in cases],
@@ -97,7 +98,7 @@ def design_space_figure(study: Study, design: Design | None = None) -> go.Figure
                 hovertemplate="%{text}<extra>%{fullData.legendgroup}</extra>",
                 mode="markers",
                 marker=marker,
-                name=f"{group} ({len(cases)})",
+                name=f"{group} ({len(cases)}{f' of {len(every)}' * (len(cases) < len(every))})",
                 legendgroup=group,
                 showlegend=index == 0,
                 **place,

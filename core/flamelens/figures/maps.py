@@ -28,7 +28,10 @@ class Colours:
 
 @dataclass(frozen=True)
 class Map:
-    """One field to show. `label` names it on hover. Without `values`, its place holds `missing`."""
+    """One field to show. `label` names it on hover. Without `values`, its place holds `missing`.
+
+    `edges` (n, 2, 2) are the ends of thin lines, as of a mesh.
+    """
 
     title: str
     unit: str
@@ -38,6 +41,7 @@ class Map:
     lines: Sequence[Floats] = ()
     label: str = ""
     missing: str = ""
+    edges: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Picture:
     colour_range: tuple[float, float]
     palette: np.ndarray
     lines: Sequence[Floats]
+    edges: Floats | None
 
 
 @dataclass(frozen=True)
@@ -218,6 +223,7 @@ def _add_map(
         colour_range=(colours.low, colours.high),
         palette=_palette(colours.scale),
         lines=shown.lines,
+        edges=shown.edges,
     )
     return [picture]
 

@@ -75,10 +75,21 @@ export function paint(context, picture, box, ratio) {
 
   context.save();
   context.clip(new Path2D(`M${left} ${top + first}h${width}v${height - first}h${-width}z`));
+  const place = (points, k) => [left + (points[k] - box.x[0]) / dx, top + (box.y[1] - sign * points[k + 1]) / dy];
+  // In short paths of hairlines: a long path costs far more than its parts.
+  Object.assign(context, { strokeStyle: "#fff6", lineWidth: 0.6 });
+  for (let start = 0; start < (picture.edges?.length ?? 0); start += 4000) {
+    context.beginPath();
+    for (let k = start; k < Math.min(start + 4000, picture.edges.length); k += 4) {
+      context.moveTo(...place(picture.edges, k));
+      context.lineTo(...place(picture.edges, k + 2));
+    }
+    context.stroke();
+  }
   picture.lines.forEach((points, index) => {
     context.beginPath();
     for (let k = 0, drawing = false; k < points.length; k += 2) {
-      const [x, y] = [left + (points[k] - box.x[0]) / dx, top + (box.y[1] - sign * points[k + 1]) / dy];
+      const [x, y] = place(points, k);
       context[drawing ? "lineTo" : "moveTo"](x, y);
       drawing = !Number.isNaN(x);
     }

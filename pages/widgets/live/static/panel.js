@@ -67,13 +67,16 @@ export class Panel {
 
   showCards(cards) {
     this.cards ??= element("div", this.root, { className: "cards" });
-    this.cards.replaceChildren();
-    for (const { title, value, notes, hint } of cards) {
-      const card = element("div", this.cards, { className: "card", title: hint });
-      element("small", card, { textContent: title });
-      element("b", card, { textContent: value });
-      for (const textContent of notes) element("small", card, { textContent });
-    }
+    // Only the text changes during a drag, which spares the browser most of its layout.
+    if (this.cards.children.length !== cards.length) this.cards.replaceChildren();
+    cards.forEach(({ title, value, notes, hint }, index) => {
+      const card = this.cards.children[index] ?? element("div", this.cards, { className: "card" });
+      card.title = hint;
+      [title, value, ...notes].forEach((text, line) => {
+        const shown = card.children[line] ?? element(line === 1 ? "b" : "small", card);
+        if (shown.textContent !== text) shown.textContent = text;
+      });
+    });
   }
 
   build() {

@@ -47,7 +47,7 @@ class View {
       this.move = move;
       for (const slider of sliders) this.setters[slider.name](slider.value);
     }
-    if (this.wanted() !== this.asked) this.refresh();
+    if (this.wanted() !== this.asked || this.problem.textContent) this.refresh();
   }
 
   wanted() {
@@ -102,28 +102,39 @@ class View {
   }
 
   async refresh() {
-    this.stale = true;
     if (this.root.ariaBusy === "true") return;
     this.root.ariaBusy = "true";
-    while (this.stale) {
-      this.stale = false;
-      this.asked = this.wanted();
-      try {
-        const [url, query] = [this.component.data.url, new URLSearchParams(this.values)];
-        const response = await fetch(`${url}?${query}`);
-        if (!response.ok) throw new Error(await response.text());
-        const frame = decode(await response.arrayBuffer());
-        for (const [name, panel] of Object.entries(this.panels)) {
-          panel.show(frame[name] ?? { text: "" });
-          panel.numbers.href = `${url}/${encodeURIComponent(name)}.csv?${query}`;
-        }
-        this.problem.textContent = "";
-      } catch (error) {
-        this.asked = null;
-        this.problem.textContent = `The pictures below are out of date. ${error.message}`;
+    try {
+      for (let request = this.ask(); request; ) {
+        const answer = await request;
+        // The server draws the next frame while this one is painted.
+        request = this.wanted() === this.asked ? null : this.ask();
+        this.show(answer);
       }
+    } finally {
+      this.root.ariaBusy = "false";
     }
-    this.root.ariaBusy = "false";
+  }
+
+  async ask() {
+    this.asked = this.wanted();
+    const [url, query] = [this.component.data.url, new URLSearchParams(this.values)];
+    try {
+      const response = await fetch(`${url}?${query}`);
+      if (!response.ok) throw new Error(await response.text());
+      return { frame: decode(await response.arrayBuffer()), url, query };
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  show({ frame, url, query, error }) {
+    this.problem.textContent = error ? `The pictures below are out of date. ${error.message}` : "";
+    if (error) return;
+    for (const [name, panel] of Object.entries(this.panels)) {
+      panel.show(frame[name] ?? { text: "" });
+      panel.numbers.href = `${url}/${encodeURIComponent(name)}.csv?${query}`;
+    }
   }
 }
 
