@@ -56,7 +56,8 @@ if own := own_study():
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.button("Explore it", type="primary", icon=":material/local_fire_department:"):
                 st.switch_page("pages/explore.py")
-            archive = SlowDownload("study.zip", lambda _: zipped(own.imported.study.folder, "study"))
+            folder = own.imported.study.folder
+            archive = SlowDownload("study.zip", lambda _: zipped(folder, "study"))
             archive.button(
                 "Download the study",
                 icon=":material/download:",

@@ -17,7 +17,9 @@ from benchmarks.everything.commands import FLAMELENS, command_seconds, time_comm
 from benchmarks.everything.controls import PAGES, time_pages
 from benchmarks.everything.explore import time_explore
 from benchmarks.everything.studies import SIZES, write_cases
+from benchmarks.everything.transfer import beta_drags
 from flamelens.paths import BUNDLED_STUDY
+from flamelens.simulation.fuels import FUELS
 from tests import serving
 
 PARTS = ("explore", "pages", "commands", "python", "class")
@@ -50,6 +52,9 @@ def page_rows(browser, study, pages):
                 seconds = [answer.seconds for answer in answers]
                 figures = f"{duration(median(seconds))}; {duration(max(seconds))} ({len(answers)})"
                 yield f"{title}: controls, median; worst (count)", figures
+        if "Transfer" in titles:
+            rates = ", ".join(f"{rate:.0f}" for rate in beta_drags(browser, url))
+            yield f"Transfer: frames a second in a drag ({', '.join(FUELS)})", rates
 
 
 def rows(part, study, browser, options):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json
+from flamelens.cli.terminal import AsJson, Settings, note, parse_settings, print_json, progress_bar
 from flamelens.errors import FlamelensError
 from flamelens.paths import BUNDLED_STUDY
 
@@ -75,7 +75,8 @@ def evaluate(
     study: StudyFolder = BUNDLED_STUDY,
     group: Annotated[str | None, typer.Option(help="The set of test cases. Default: the largest.")] = None,
     refit_all: Annotated[
-        bool, typer.Option("--refit-all", help="Without test cases: cross-validate the U-Net too, slowly.")
+        bool,
+        typer.Option("--refit-all", help="Without test cases: cross-validate a default U-Net too, slowly."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -83,7 +84,8 @@ def evaluate(
     from flamelens.study.store import Study
     from flamelens.workflows.evaluate import evaluate
 
-    evaluation = evaluate(Study.open(study), group=group, refit_all=refit_all)
+    with progress_bar("Scoring") as progress:
+        evaluation = evaluate(Study.open(study), group=group, refit_all=refit_all, progress=progress)
     if as_json:
         print_json(evaluation.document())
         return

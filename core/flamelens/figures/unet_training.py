@@ -7,7 +7,7 @@ from typing import Any
 from flamelens.arrays import Floats
 from flamelens.figures.comparison import field_colours
 from flamelens.figures.maps import Colours, Map, MapSheet, stacked_maps
-from flamelens.figures.style import BLUE, LEGEND_ABOVE, VERMILION
+from flamelens.figures.style import BLUE, GREY, LEGEND_ABOVE, VERMILION
 from flamelens.study.cases import Case
 from flamelens.study.description import Field
 from flamelens.study.resampling import raster, resample
@@ -43,6 +43,9 @@ def curves_figure(history: Sequence[Epoch], *, epochs: int, height: int) -> dict
         "yaxis": logarithmic | {"title": {"text": "Loss (normalised)"}, "domain": (0.54, 1), "dtick": 1},
         "yaxis2": logarithmic | {"title": {"text": "Held-out error [%]"}, "domain": (0, 0.46), "dtick": "D2"},
     }
+    if not history:
+        note = {"text": "The curves appear here during a run", "font": {"color": GREY}, "showarrow": False}
+        layout["annotations"] = [note | {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}]
     return {"data": traces, "layout": layout}
 
 

@@ -45,7 +45,7 @@ class PointPrediction:
 
 def predict(study: Study, design: Design, *, model: str = DEFAULT_MODEL) -> Solution:
     """Each field and its `<field>_std`. Parameters left out of `design` keep their default."""
-    prediction = open_model(study, model).predict(_checked(study, design))
+    prediction = open_model(study, model).predict(checked_design(study, design))
     return Solution(prediction.grid, with_spreads(prediction.fields, prediction.std))
 
 
@@ -54,7 +54,11 @@ def predict_at(study: Study, design: Design, file: Path, *, model: str = DEFAULT
     from flamelens.readers.files import read_source  # deferred: pandas is slow to import
     from flamelens.workflows.importing.options import ImportOptions
 
-    design, geometry, opened = _checked(study, design), study.description.geometry, open_model(study, model)
+    design, geometry, opened = (
+        checked_design(study, design),
+        study.description.geometry,
+        open_model(study, model),
+    )
     options = ImportOptions().after(study.folder)
     source = read_source(file, options.coordinates)
     points = _in_plane(source, geometry, options.unit_of("x"))
@@ -87,13 +91,14 @@ def with_spreads(fields: Fields, std: Fields) -> dict[str, Floats]:
     }
 
 
-def _checked(study: Study, design: Design) -> Design:
+def checked_design(study: Study, design: Design) -> Design:
+    """Completed with defaults. Warns if it lies outside the study's ranges."""
     design = study.description.design(design)
     for parameter in study.description.outside_range(design):
         warnings.warn(
             f"Extrapolation: {parameter.name} = {design[parameter.name]:g} is outside the study's range, "
-            f"{parameter.low:g} to {parameter.high:g}. Neither the fields nor their error bars are checked "
-            "there.",
+            f"{parameter.low:g} to {parameter.high:g}. Neither the estimates nor their error bars are "
+            "checked there.",
             ExtrapolationWarning,
             stacklevel=3,
         )

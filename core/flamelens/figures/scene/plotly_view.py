@@ -34,6 +34,8 @@ def scene_figure(scene: Scene, geometry: Geometry, *, height: int) -> go.Figure:
         "range": (start, end),
         "title": as_text(geometry.x.header),
         "showspikes": False,
+        "showgrid": False,
+        "zeroline": False,
     }
     slenderness = (end - start) / (2 * reach)
     width = min(_LONGEST / slenderness, _WIDEST)

@@ -77,7 +77,7 @@ class BlockAlignment(GriddedAlignment):
     @cached_property
     def _numbers(self) -> Ints:
         """Each fluid cell's number, from 1, and 0 in solids. Taking by number is quicker than masking."""
-        return np.cumsum(self.fluid).reshape(self.fluid.shape) * self.fluid
+        return np.where(self.fluid, np.cumsum(self.fluid).reshape(self.fluid.shape), 0)
 
 
 def _block_coordinates(axis: Axis, design: Design, faces: Floats) -> Floats:

@@ -12,6 +12,7 @@ from flamelens.study.cases import Case, Fidelity
 from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
 from flamelens.study.store import Study
+from flamelens.workflows.predict import checked_design
 
 _NAME = "metrics"
 _MOST_TEST_CASES = 200
@@ -54,7 +55,7 @@ def stored_truth(study: Study, design: Design) -> Solution | None:
 
 def metrics_at(study: Study, design: Design, further: Iterable[str] = ()) -> dict[str, Estimate]:
     """Parameters left out of `design` keep their default."""
-    complete = study.description.design(design)
+    complete = checked_design(study, design)
     return open_metrics(study, further).at(complete, stored_truth(study, complete))
 
 

@@ -123,7 +123,9 @@ def beyond_cases(study: Study, design: Design) -> str | None:
         return None
     return (
         f"This design lies beyond the {best_fidelity(study)}-fidelity training cases ({', '.join(passed)}), "
-        "where intervals can be too narrow. Simulate it before relying on it."
+        "where the flow may behave as none of them did. "
+        + ("Verify or refine it" if study.description.solver else "Simulate it")
+        + " before relying on it."
     )
 
 

@@ -1,12 +1,9 @@
 """Frames a second on the Transfer page while beta is dragged, in Chromium.
 
-    python -m benchmarks.manifold_drag
-
 A frame counts when the browser paints after the plotted beta has changed. The drag crosses 53 stops in 3 s,
 so about 17 is the most there can be.
 """
 
-import sys
 import time
 
 from flamelens.simulation.fuels import FUELS
@@ -40,22 +37,10 @@ def frames_a_second(page):
     return page.evaluate("painted") / elapsed
 
 
-def main():
-    with (
-        serving.server([sys.executable, "-m", "streamlit", "run", "app.py"]) as url,
-        serving.chromium() as browser,
-    ):
-        for fuel in FUELS:
-            with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
-                start = time.monotonic()
-                page.goto(f"{url}/transfer?fuel={fuel.capitalize()}")
-                page.locator(".maps .main-svg").first.wait_for(timeout=120_000)
-                opened = time.monotonic() - start
-                page.wait_for_timeout(3000)  # a visitor's first look, while the last stops are fitted
-                print(
-                    f"{fuel}: first drawn after {opened:.1f} s; {frames_a_second(page):.1f} frames a second"
-                )
-
-
-if __name__ == "__main__":
-    main()
+def beta_drags(browser, url):
+    for fuel in FUELS:
+        with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+            page.goto(f"{url}/transfer?fuel={fuel.capitalize()}")
+            page.locator(".maps .main-svg").first.wait_for(timeout=120_000)
+            page.wait_for_timeout(3000)  # a visitor's first look, while the last stops are fitted
+            yield frames_a_second(page)
