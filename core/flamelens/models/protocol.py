@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
-
-import numpy as np
+from typing import Protocol
 
 from flamelens.arrays import Floats
 from flamelens.study.geometry import Design
@@ -25,10 +23,3 @@ class Prediction:
 
 class FieldModel(Protocol):
     def predict(self, design: Design) -> Prediction: ...
-
-
-@runtime_checkable
-class Posterior(FieldModel, Protocol):
-    def sample(self, design: Design, count: int, rng: np.random.Generator) -> Mapping[str, Floats]:
-        """Joint draws (count, nx, ny) of each field, on the grid of `predict`."""
-        ...

@@ -78,15 +78,12 @@ class KrigingModel:
         return np.array([means, spreads], np.float32)
 
     def sample(self, design: Design, count: int, rng: np.random.Generator) -> dict[str, Floats]:
+        """Joint draws (count, nx, ny) of each field, on the grid of `predict`."""
         estimates = self._estimates(design)
         # One set of normals for all fields keeps the way that their errors go together.
         normals = rng.standard_normal((count, len(estimates[0][1].spread.shapes)), dtype=np.float32)
-        return {
-            field.name: self.level.alignment.scatter(design, self._physical(field, estimate.sample(normals)))[
-                1
-            ]
-            for field, estimate in estimates
-        }
+        draws = {field.name: self._physical(field, each.sample(normals)) for field, each in estimates}
+        return {name: self.level.alignment.scatter(design, values)[1] for name, values in draws.items()}
 
     def _estimates(self, design: Design) -> list[tuple[Field, Estimate]]:
         point = self.description.unit_cube(design)
