@@ -14,11 +14,11 @@ from flamelens.workflows.importing.upload import zipped
 from flamelens.workflows.models import train
 from pages.widgets.downloads import SlowDownload
 from pages.widgets.import_form import show_form
-from pages.widgets.jobs import RUNS, TRAINING, drop_job, job_for, start_job
+from pages.widgets.jobs import RUNS, TRAINING, latest_job, start_job
 from pages.widgets.study import OwnStudy, own_study, use_study
 from pages.widgets.text import plain_error
 from pages.widgets.uploads import receive
-from pages.widgets.waiting import watch
+from pages.widgets.waiting import finished
 
 JOB, UNET_JOB, IMPORTED_FILES = "import", "U-Net", "files being imported"
 
@@ -35,16 +35,10 @@ def start_unet(own: OwnStudy) -> None:
 
 
 status = st.container()
-if (job := job_for(JOB)) and not job.cancelled:
-    with status:
-        if job.done:
-            drop_job(JOB)
-            try:
-                use_study(OwnStudy(st.session_state.pop(IMPORTED_FILES), job.result()))
-            except FlamelensError as error:
-                plain_error("The files could not be imported. Your study is as it was.", error)
-        else:
-            watch(job, "Importing, then training")
+with status:
+    failure = "The files could not be imported. Your study is as it was."
+    if job := finished(JOB, None, "Importing, then training", failure=failure):
+        use_study(OwnStudy(st.session_state[IMPORTED_FILES], job.result()))
 
 if own := own_study():
     with status.container(border=True):
@@ -63,21 +57,18 @@ if own := own_study():
                 icon=":material/download:",
                 help="Unpack it, and open it with `flamelens serve study`.",
             )
-            training = job_for(UNET_JOB)
-            training = None if training and training.cancelled else training
+            training = latest_job(UNET_JOB)
             st.button(
                 "Train the U-Net too",
                 on_click=start_unet,
                 args=(own,),
-                disabled=training is not None,
+                disabled=training is not None and (training.active or training.succeeded),
                 help="The Train page needs it. On a CPU this takes minutes to hours for each field.",
             )
             st.button("Discard it", on_click=use_study, args=(None,))
         archive.show_progress()
-        if training and not training.done:
-            watch(training, "Training the U-Net. You can use the other pages meanwhile")
-        elif training:
-            st.caption(f"Trained: {', '.join(training.result())}.")
+        if job := finished(UNET_JOB, None, "Training the U-Net. You can use the other pages meanwhile"):
+            st.caption(f"Trained: {', '.join(job.result())}.")
 
 try:
     upload = receive(

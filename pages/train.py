@@ -2,14 +2,18 @@
 
 import streamlit as st
 
+from flamelens.models.storage import is_current
 from flamelens.workflows.unet_tuning import Transfer
-from pages.widgets.study import computed, current_study, pick_field
+from pages.widgets.study import computed, current_study, own_study, pick_field
 from pages.widgets.text import plain_caption
 from pages.widgets.train_controls import show_controls
 from pages.widgets.train_features import show_features
 from pages.widgets.train_run import own_run, show_run, show_starting_point
 
 study = current_study()
+if own_study() and not is_current(study, "unet"):
+    st.info("Your study has no U-Net yet. *Train the U-Net too*, on the Import page, makes one.")
+    st.stop()
 transfer = computed("Loading the networks", None, lambda _: Transfer.open(study))
 field = pick_field(study)
 tuning, features = st.tabs(

@@ -90,7 +90,10 @@ class Visitor:
         if kind == "new_session" and not message.metadata.run.fragment_ids:
             self._elements, self._polled = {}, None
         elif kind == "delta":
-            self._elements[tuple(message.metadata.delta_path)] = message.delta.new_element
+            path = tuple(message.metadata.delta_path)
+            if message.delta.HasField("new_element"):  # it may replace a container
+                self._elements = {at: each for at, each in self._elements.items() if at[: len(path)] != path}
+            self._elements[path] = message.delta.new_element
         elif kind == "page_info_changed":
             self._query = message.page_info_changed.query_string
         elif kind == "navigation":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
+from flamelens.study.description import Parameter
 from flamelens.study.geometry import Design
 from flamelens.study.store import Study
 from pages.widgets.live import Slider
@@ -34,7 +35,7 @@ def jump_to_case(study: Study, name: str) -> None:
 
 def design_sliders(study: Study, design: Design) -> list[Slider]:
     return [
-        Slider(p.name, p.label, p.low, p.high, _step(p.low, p.high), design[p.name], p.unit)
+        Slider(p.name, _label(p), p.low, p.high, _step(p.low, p.high), design[p.name], p.unit)
         for p in study.description.parameters
     ]
 
@@ -49,6 +50,11 @@ def station_slider(study: Study, design: Design, label: str) -> Slider:
 
 def set_station(values: Mapping[str, float]) -> None:
     st.session_state[STATION] = values[STATION]
+
+
+def _label(parameter: Parameter) -> str:
+    """With the name that links, tables and commands use."""
+    return parameter.label + f" ({parameter.name})" * (parameter.label != parameter.name)
 
 
 def _step(low: float, high: float) -> float:

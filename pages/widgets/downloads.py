@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from flamelens.jobs.progress import Counting, Progress
-from pages.widgets.jobs import VIEWS, drop_job, is_active, job_for, start_job
-from pages.widgets.waiting import watch
+from pages.widgets.jobs import VIEWS, drop_job, is_active, start_job
+from pages.widgets.waiting import finished
 
 _CLICK = """<script>/* {job} */ (function press() {{
   const button = document.querySelector(".st-key-download-ready button");
@@ -30,13 +30,8 @@ class SlowDownload:
 
     def show_progress(self) -> None:
         with st.container():
-            if (job := job_for(self.file_name)) is None:
-                return
-            if job.active:
-                watch(job, f"Making {self.file_name}")
-                return
-            drop_job(self.file_name)
-            if not job.cancelled:
+            if job := finished(self.file_name, None, f"Making {self.file_name}"):
+                drop_job(self.file_name)
                 st.download_button(
                     f"Save {self.file_name} again",
                     job.result(),

@@ -15,21 +15,27 @@ Result = TypeVar("Result")
 Work = Callable[[Callable[[Any], None]], Result]
 
 _HEAVY_WORKERS = max(1, (os.cpu_count() or 1) // 4)
-# Separate, so that a page never waits for a solve, nor a solve for an hour's training.
+# Separate, so that short work never waits for long work.
 VIEWS = Queue(workers=3, most_waiting=64)
 RUNS = Queue(workers=_HEAVY_WORKERS, most_waiting=32, apart=True)
 TRAINING = Queue(workers=_HEAVY_WORKERS, most_waiting=4, apart=True)
+SWEEPS = Queue(workers=1, most_waiting=32)
 AHEAD = Queue(workers=1, most_waiting=2)
 
 
-def job_for(name: str, inputs: object = None) -> Job[Any, Any] | None:
+def job_for(name: str, inputs: object) -> Job[Any, Any] | None:
     """The visitor's job of this name, if it is for these inputs."""
     held_inputs, job = _held().get(name, (None, None))
     return job if held_inputs == inputs else None
 
 
+def latest_job(name: str) -> Job[Any, Any] | None:
+    """Whatever its inputs."""
+    return _held().get(name, (None, None))[1]
+
+
 def is_active(name: str) -> bool:
-    return name in _held() and _held()[name][1].active
+    return (job := latest_job(name)) is not None and job.active
 
 
 def submit(
@@ -43,14 +49,13 @@ def submit(
 
 
 def start_job(
-    name: str, inputs: object, work: Work[Result], queue: Queue, then: Callable[[Result], None] | None = None
-) -> Job[Any, Result] | None:
+    name: str, inputs: object, work: Work[Any], queue: Queue, then: Callable[[Any], None] | None = None
+) -> None:
     """`submit` for a button: a full queue is said in a toast."""
     try:
-        return submit(name, inputs, work, queue, then)
+        submit(name, inputs, work, queue, then)
     except BusyError as error:
         st.toast(str(error), icon=":material/hourglass_top:", duration="long")
-        return None
 
 
 def drop_job(name: str) -> None:

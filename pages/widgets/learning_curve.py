@@ -6,12 +6,13 @@ import streamlit as st
 
 from flamelens.analysis.learning_curve import LearningCurve
 from flamelens.figures.learning_curve import curve_figure, savings_figure
+from flamelens.jobs.progress import Counting
 from flamelens.study.description import Field
 from flamelens.study.store import Study
 from flamelens.workflows.learning_curve import learning_curve, stored_learning_curve
-from pages.widgets.jobs import RUNS, job_for
+from pages.widgets.jobs import RUNS, is_active, start_job
 from pages.widgets.live import show_panels
-from pages.widgets.waiting import awaited
+from pages.widgets.waiting import finished
 
 _JOB = "learning curve"
 
@@ -33,8 +34,10 @@ def show_learning_curve(study: Study, field: Field) -> None:
 
 def _computed(study: Study) -> LearningCurve | None:
     inputs = study.training_digest()
-    if job_for(_JOB, inputs) is None:
+    if job := finished(_JOB, inputs, "Refitting"):
+        return job.result()
+    if not is_active(_JOB):
         st.caption("This refits kriging about twenty times. `flamelens learning-curve STUDY` stores it.")
-        if not st.button("Compute the curve"):
-            return None
-    return awaited(_JOB, inputs, "Refitting", partial(learning_curve, study), RUNS)
+        work = Counting(partial(learning_curve, study))
+        st.button("Compute the curve", on_click=start_job, args=(_JOB, inputs, work, RUNS))
+    return None

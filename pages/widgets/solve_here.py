@@ -5,15 +5,14 @@ from functools import partial
 import streamlit as st
 
 from flamelens.analysis.comparison import FIDELITIES
-from flamelens.errors import FlamelensError
 from flamelens.figures.convergence import residual_figure
 from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
 from flamelens.workflows.watched import Step, solve_both
-from pages.widgets.jobs import RUNS, drop_job, is_active, job_for, start_job
+from pages.widgets.jobs import RUNS, is_active, start_job
 from pages.widgets.live import Frame, live_view
-from pages.widgets.waiting import watch
+from pages.widgets.waiting import finished
 
 _JOB = "solve"
 _KEPT_DESIGNS = 12
@@ -30,12 +29,12 @@ class SolvedDesigns:
     def at(self, design: Design) -> Solutions:
         return next((dict(solutions) for solved, solutions in reversed(self._solved) if solved == design), {})
 
-    def start(self, design: Design) -> None:
-        def keep(solutions: Solutions) -> None:
-            self._solved = [*self._solved, (design, solutions)][-_KEPT_DESIGNS:]
-            self.arrivals += 1
+    def keep(self, design: Design, solutions: Solutions) -> None:
+        self._solved = [*self._solved, (design, solutions)][-_KEPT_DESIGNS:]
+        self.arrivals += 1
 
-        start_job(_JOB, None, partial(solve_both, design), RUNS, keep)
+    def start(self, design: Design) -> None:
+        start_job(_JOB, None, partial(solve_both, design), RUNS, partial(self.keep, design))
 
     @property
     def solving(self) -> bool:
@@ -48,24 +47,14 @@ def solved_designs() -> SolvedDesigns:
 
 def show_solve() -> None:
     """The running solve, or why the last one failed."""
-    if (job := job_for(_JOB)) is None:
-        return
-    if job.active:
-        with st.container(border=True):
-            watch(
-                job,
-                "Solving. The first solve on a machine also compiles the solver",
-                share=_share_solved,
-                details=lambda: live_view("residuals", lambda _: _residuals(job.updates), rows=[FIDELITIES]),
-            )
-        return
-    try:
-        if not job.cancelled:
-            job.result()
-    except FlamelensError as error:
-        st.error(str(error))
-    finally:
-        drop_job(_JOB)
+    finished(
+        _JOB,
+        None,
+        "Solving. The first solve on a machine also compiles the solver",
+        failure="This design could not be solved.",
+        share=_share_solved,
+        details=lambda job: live_view("residuals", lambda _: _residuals(job.updates), rows=[FIDELITIES]),
+    )
 
 
 def _share_solved(updates: list[Step]) -> float:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import streamlit as st
 
 from flamelens.jobs.memo import Memo
-from flamelens.jobs.progress import Progress, silent
+from flamelens.jobs.progress import Progress, silent, standing_at
 from flamelens.models.protocol import FieldModel
 from flamelens.study.description import Field
 from flamelens.study.store import Study
@@ -91,7 +91,12 @@ def computed(title: str, key: Hashable, work: Callable[[Progress], Result]) -> R
     if key in memo:
         st.empty()  # where the progress would be, so that what follows keeps its place
         return memo.get(key, lambda: work(silent))
-    return needed(title, (memo, key), title, lambda progress: memo.get(key, lambda: work(progress)))
+    return needed(
+        title,
+        (memo, key),
+        title,
+        lambda progress: memo.get(key, lambda: work(progress), standing_at(progress, 0, 1)),
+    )
 
 
 def own_models() -> dict[str, tuple[ModelKind, FieldModel]]:

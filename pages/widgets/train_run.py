@@ -18,7 +18,7 @@ from flamelens.trainers.unet.stages import FINE_TUNING
 from flamelens.trainers.unet.watched import Epoch, Measurement
 from flamelens.workflows.models import MODEL_KINDS
 from flamelens.workflows.unet_tuning import Transfer
-from pages.widgets.jobs import TRAINING, start_job
+from pages.widgets.jobs import TRAINING, latest_job, start_job
 from pages.widgets.live import Frame, live_view
 from pages.widgets.live.frames import Panel
 from pages.widgets.study import own_models
@@ -26,6 +26,7 @@ from pages.widgets.waiting import watch
 
 OWN_MODEL = replace(MODEL_KINDS["unet"], name="unet-own", label="Your U-Net")
 HEIGHT = 420
+_JOB = "fine-tuning"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +65,8 @@ def start_run(transfer: Transfer, field: Field, chosen: Sequence[Case], recipe: 
     def keep(model: UNetModel) -> None:
         models[OWN_MODEL.name] = (OWN_MODEL, model)
 
-    if job := start_job(
-        "fine-tuning", None, partial(transfer.fine_tune, field, chosen, recipe), TRAINING, keep
-    ):
+    start_job(_JOB, None, partial(transfer.fine_tune, field, chosen, recipe), TRAINING, keep)
+    if job := latest_job(_JOB):
         st.session_state["own_run"] = OwnRun(transfer, field, transfer.held_out(chosen), recipe, job)
 
 
@@ -76,7 +76,7 @@ def show_run(run: OwnRun) -> None:
             run.job,
             f"Fine-tuning for {run.recipe.epochs} epochs",
             share=lambda epochs: epochs[-1].number / run.recipe.epochs if epochs else 0.0,
-            details=lambda: _show_frame(run.frame),
+            details=lambda _: _show_frame(run.frame),
         )
         return
     with _status_line():

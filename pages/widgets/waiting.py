@@ -5,11 +5,14 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from flamelens.jobs.background import Job, Queue
+from flamelens.errors import FlamelensError
+from flamelens.jobs.background import Job
 from flamelens.jobs.progress import Count, Counting, Progress
-from pages.widgets.jobs import VIEWS, drop_job, job_for, submit
+from pages.widgets.jobs import SWEEPS, VIEWS, drop_job, job_for, latest_job, submit
+from pages.widgets.text import plain_error
 
 Result = TypeVar("Result")
+Share = Callable[[list[Any]], float]
 
 _UNNOTICED_SECONDS, _LOOK_SECONDS, _POLL_SECONDS = 0.2, 0.1, 0.5
 
@@ -32,14 +35,12 @@ def needed(name: str, inputs: object, title: str, work: Callable[[Progress], Res
         with slot:
             _offer_resuming(name, title)
         st.stop()
-    return job.result()
+    return _result(name, job)
 
 
-def awaited(
-    name: str, inputs: object, title: str, work: Callable[..., Result], queue: Queue = VIEWS
-) -> Result | None:
-    """For what the page can be used without: None until `work(progress=...)` has its result."""
-    job = job_for(name, inputs) or submit(name, inputs, Counting(work), queue)
+def awaited(name: str, inputs: object, title: str, work: Callable[[Progress], Result]) -> Result | None:
+    """For what the page can be used without: None until the result is there."""
+    job = job_for(name, inputs) or submit(name, inputs, Counting(lambda progress: work(progress)), SWEEPS)
     job.wait(_UNNOTICED_SECONDS * (not job.updates))
     if job.cancelled:
         _offer_resuming(name, title)
@@ -47,17 +48,52 @@ def awaited(
     if job.active:
         watch(job, title)
         return None
+    return _result(name, job)
+
+
+def finished(
+    name: str,
+    inputs: object,
+    title: str,
+    *,
+    failure: str = "It did not succeed.",
+    share: Share | None = None,
+    details: Callable[[Job[Any, Any]], None] | None = None,
+) -> Job[Any, Any] | None:
+    """The job that a button started, once it has succeeded for these inputs. Until then, shows how it stands.
+
+    `share` says from its updates how far it is, unless they are counts. `details` draws more of it.
+    """
+    if (job := latest_job(name)) is None or job.cancelled:
+        return None
+    current = job is job_for(name, inputs)
+    if job.active:
+        watch(
+            job, title if current else f"{title}, for earlier settings", share, details if current else None
+        )
+        return None
+    try:
+        _result(name, job)
+    except FlamelensError as error:
+        plain_error(failure, error)
+        return None
+    return job if current else None
+
+
+def _result(name: str, job: Job[Any, Result]) -> Result:
+    """A failure is raised once, so that the work can be tried again."""
+    if not job.succeeded:
+        drop_job(name)
     return job.result()
 
 
 def watch(
     job: Job[Any, Any],
     title: str,
-    *,
-    share: Callable[[list[Any]], float] | None = None,
-    details: Callable[[], None] | None = None,
+    share: Share | None = None,
+    details: Callable[[Job[Any, Any]], None] | None = None,
 ) -> None:
-    """Reruns the page when the job ends. `share` says how far it is, unless its updates are counts."""
+    """Reruns the page when the job ends."""
 
     @st.fragment(run_every=_POLL_SECONDS)
     def look() -> None:
@@ -67,7 +103,7 @@ def watch(
             st.progress((share or _share)(job.updates), _status(job, title))
             st.button("Cancel", on_click=job.cancel, key=f"cancel {title}")
         if details and not job.place:
-            details()
+            details(job)
 
     look()
 

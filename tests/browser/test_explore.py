@@ -126,3 +126,10 @@ def test_solve_here_brings_truth_to_a_new_design(page, dashboard):
 def test_a_bad_link_opens_at_the_default(page, dashboard):
     open_explore(page, dashboard, "OF=hot&d_c=1&model=none&field=none")
     expect(page.get_by_role("slider", name="Chamber radius")).to_have_value("7.3")
+
+
+def test_charts_follow_a_change_of_theme(page, dashboard):
+    open_explore(page, dashboard)
+    page.get_by_test_id("stMainMenuButton").click()
+    page.get_by_role("menuitemradio", name="Dark").click()
+    expect(page.locator(".maps .annotation-text").first).to_have_css("fill", re.compile(r"rgb\(2\d\d, "))

@@ -38,11 +38,9 @@ def maps_in(frame, panel):
 
 
 def workers():
-    return [
-        each
-        for each in psutil.Process().children(recursive=True)
-        if "flamelens.jobs.worker" in each.cmdline()
-    ]
+    ours = psutil.Process().children(recursive=True)
+    commands = {each: each.info["cmdline"] or [] for each in psutil.process_iter(["cmdline"])}
+    return [each for each in ours if "flamelens.jobs.worker" in commands.get(each, [])]
 
 
 @pytest.mark.parametrize(
@@ -95,3 +93,14 @@ def test_training_queues_within_a_bound_and_ends_with_its_tab(url):
     with Visitor(url, "train") as visitor:
         visitor.press("Fine-tune")
         assert not visitor.elements("toast")
+
+
+def test_a_job_stays_on_show_when_its_settings_change_and_can_start_again(url):
+    with Visitor(url, "design", review="Next runs") as visitor:
+        visitor.press("Run and learn")
+        visitor.enter("HF runs", 2)
+        assert "for earlier settings" in visitor.elements("progress")[0].text
+        visitor.press("Cancel")
+        assert not visitor.elements("progress")
+        visitor.press("Run and learn")
+        assert visitor.elements("progress")[0].text.startswith("Solving and refitting")

@@ -4,6 +4,7 @@ import threading
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -58,12 +59,14 @@ def test_work_apart_reports_from_one_process_of_low_priority():
 
 def test_work_apart_is_killed_even_if_it_never_reports_again():
     queue = Queue(workers=1, most_waiting=1, apart=True)
-    job = Job(script("(report(__import__('os').getpid()), __import__('time').sleep(1e6))"), queue)
-    while not job.updates:
+    steps = "report(__import__('os').getpid()), report(__import__('tempfile').mkdtemp())"
+    job = Job(script(f"({steps}, __import__('time').sleep(1e6))"), queue)
+    while len(job.updates) < 2:
         time.sleep(0.01)
     job.cancel()
     assert Job(script("7"), queue).result() == 7
     assert not psutil.pid_exists(job.updates[0])
+    assert not Path(job.updates[1]).exists()
 
 
 @pytest.mark.parametrize(

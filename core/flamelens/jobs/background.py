@@ -95,8 +95,9 @@ class Job(Generic[Update, Result]):
             raise CancelledError
 
     def cancel(self) -> None:
-        self.cancelled = True
-        self._future.cancel()
+        if not self.done:
+            self.cancelled = True
+            self._future.cancel()
 
     @property
     def place(self) -> int:

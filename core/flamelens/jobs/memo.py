@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+_LOOK_SECONDS = 0.2
+
 
 @dataclass
 class _Entry:
@@ -26,11 +28,18 @@ class Memo:
     def __contains__(self, key: Hashable) -> bool:
         return bool(self._entry(key).results)
 
-    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def get(
+        self, key: Hashable, compute: Callable[[], Result], waiting: Callable[[], None] = lambda: None
+    ) -> Result:
+        """While another thread computes it, `waiting` is called now and then, and may raise to give up."""
         entry = self._entry(key)
-        with entry.computing:
+        while not entry.computing.acquire(timeout=_LOOK_SECONDS):
+            waiting()
+        try:
             if not entry.results:
                 entry.results.append(compute())
+        finally:
+            entry.computing.release()
         return entry.results[0]
 
     def _entry(self, key: Hashable) -> _Entry:

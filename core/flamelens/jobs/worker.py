@@ -13,6 +13,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from flamelens.errors import FlamelensError
@@ -29,6 +30,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._scratch: TemporaryDirectory[str] | None = None
 
     def run(self, work: Callable[[Report], Result], report: Report, check: Callable[[], None]) -> Result:
         """`work`, its updates and its result must pickle. It is killed if `check` or `report` raises."""
@@ -46,8 +48,11 @@ class Worker:
 
     def _converse(self, job: bytes, report: Report, check: Callable[[], None]) -> tuple[str, Any]:
         if self._process is None or self._process.poll() is not None:
+            # Killed work cannot clear its temporary files away, so they go where this process can.
+            self._scratch = TemporaryDirectory(prefix="flamelens-job-", ignore_cleanup_errors=True)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
+                env=os.environ | {"TMPDIR": self._scratch.name},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),  # on Windows
@@ -67,6 +72,8 @@ class Worker:
             self._process.kill()
             self._process.communicate()
             self._process = None
+        if self._scratch is not None:
+            self._scratch.cleanup()
 
 
 def _serve() -> None:

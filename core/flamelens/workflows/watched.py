@@ -5,9 +5,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from flamelens.analysis.comparison import FIDELITIES
+from flamelens.analysis.design import optimum
+from flamelens.jobs.progress import Progress, standing_at
 from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
+from flamelens.study.store import Study
+from flamelens.workflows.design.optimize import optimize
 
 if TYPE_CHECKING:
     from flamelens.trainers.manifold.closed_form import Fit, Problem
@@ -24,6 +28,16 @@ def solve_both(design: Design, report: Callable[[Step], None]) -> dict[Fidelity,
         report((fidelity, iteration, residuals))
 
     return {fidelity: solve(design, fidelity, monitor=partial(monitor, fidelity)) for fidelity in FIDELITIES}
+
+
+def refine_and_solve(
+    study: Study, problem: optimum.Problem, solves: int, progress: Progress
+) -> tuple[Design, dict[Fidelity, Solution]]:
+    """The refined pick, with its truth for every page to show."""
+    design = optimize(
+        study, problem, refine=solves, progress=lambda done, _: progress(done, solves + 1)
+    ).design
+    return design, solve_both(design, standing_at(progress, solves, solves + 1))
 
 
 def fit_with_pyro(problem: "Problem", settings: "SviSettings", report: Callable[[float], None]) -> "Fit":

@@ -5,15 +5,16 @@ from functools import partial
 import streamlit as st
 
 from flamelens.figures.design.charts import learning_figure
-from flamelens.study.store import Study
+from flamelens.jobs.progress import Counting
 from flamelens.workflows.design.metrics import held_out_cases
-from flamelens.workflows.design.suggest import Suggestion, run_and_learn, suggest
-from pages.widgets.jobs import RUNS, job_for
+from flamelens.workflows.design.suggest import Learning, run_and_learn, suggest
+from pages.widgets.jobs import RUNS, is_active, start_job
 from pages.widgets.live import show_panel
 from pages.widgets.review.state import Review
 from pages.widgets.study import computed
-from pages.widgets.waiting import awaited
+from pages.widgets.waiting import finished
 
+_JOB = "run and learn"
 _MOST_RUNS = 12
 
 
@@ -29,7 +30,16 @@ def show(review: Review) -> None:
             can_run = bool(
                 study.description.solver and held_out_cases(study) and study.select("high", "train")
             )
-            started = can_run and st.button("Run and learn", icon=":material/play_arrow:", type="primary")
+            if can_run:
+                work = Counting(partial(run_and_learn, study, suggestion.designs))
+                st.button(
+                    "Run and learn",
+                    icon=":material/play_arrow:",
+                    type="primary",
+                    disabled=is_active(_JOB),
+                    on_click=start_job,
+                    args=(_JOB, suggestion, work, RUNS),
+                )
         left = "Variance left, expected"
         rows = [
             {p.header: design[p.name] for p in study.description.parameters} | {left: f"{share:.0%}"}
@@ -38,8 +48,8 @@ def show(review: Review) -> None:
         st.dataframe(rows, hide_index=True)
         st.caption("Best first. Each run takes the most variance out of the fields, given those above it.")
     with learning:
-        if started or job_for("learn", suggestion):
-            _learn(study, suggestion)
+        if job := finished(_JOB, suggestion, "Solving and refitting"):
+            _show_learning(job.result())
         elif can_run:
             st.info(
                 "**Run and learn** solves these designs, refits a copy of the study after each, and scores "
@@ -47,18 +57,10 @@ def show(review: Review) -> None:
             )
 
 
-def _learn(study: Study, suggestion: Suggestion) -> None:
-    learned = awaited(
-        "learn",
-        suggestion,
-        "Solving and refitting",
-        partial(run_and_learn, study, suggestion.designs),
-        RUNS,
+def _show_learning(learned: Learning) -> None:
+    show_panel("learning", learning_figure(learned.runs, learned.errors))
+    st.markdown(
+        f"Over all fields, the error on {learned.tested_on} held-out designs went from "
+        f"**{learned.overall[0]:.2f} %** to **{learned.overall[-1]:.2f} %**. Those designs had no say in "
+        "the choice of runs."
     )
-    if learned:
-        show_panel("learning", learning_figure(learned.runs, learned.errors))
-        st.markdown(
-            f"Over all fields, the error on {learned.tested_on} held-out designs went from "
-            f"**{learned.overall[0]:.2f} %** to **{learned.overall[-1]:.2f} %**. Those designs had no say in "
-            "the choice of runs."
-        )

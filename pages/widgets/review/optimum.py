@@ -10,16 +10,17 @@ from flamelens.figures.design.charts import front_figure
 from flamelens.figures.design.metrics import metrics_table, number
 from flamelens.figures.design_space import design_text
 from flamelens.jobs.progress import Counting
-from flamelens.workflows.design.optimize import Optimum, beyond_cases, broken_limits, optimize, optimum_of
+from flamelens.workflows.design.optimize import Optimum, beyond_cases, broken_limits, optimum_of
+from flamelens.workflows.watched import refine_and_solve
 from pages.widgets.design import set_design
-from pages.widgets.jobs import RUNS, job_for, start_job
+from pages.widgets.jobs import RUNS, is_active, start_job
 from pages.widgets.live import show_panel
 from pages.widgets.metrics import own_metrics
 from pages.widgets.review.state import Review
 from pages.widgets.solve_here import show_solve
 from pages.widgets.study import computed
 from pages.widgets.text import plain_caption, plain_error
-from pages.widgets.waiting import awaited
+from pages.widgets.waiting import finished
 
 _MOST_LIMITS = 3
 _REFINING, _REFINING_SOLVES = "refining", 4
@@ -96,15 +97,10 @@ def _choice(label: str, key: str, options: tuple[str, str]) -> str:
 def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     # A click on the front moves the sliders, and that design then is the pick.
     design = review.design if any(pick.design == review.design for pick in found.front) else found.design
-    heading, inputs = st.container(horizontal=True, vertical_alignment="center"), (problem, *own_metrics())
-    refine = partial(optimize, review.study, problem, refine=_REFINING_SOLVES, further=tuple(own_metrics()))
-
-    def start_refining() -> None:
-        start_job(_REFINING, inputs, Counting(refine), RUNS)
-
-    refining = job_for(_REFINING, inputs) is not None
-    refined = awaited(_REFINING, inputs, "Solving and searching again", refine, RUNS) if refining else None
-    design, scores = (refined.design, refined.metrics) if refined else (design, review.scores(design))
+    heading, solved = st.container(horizontal=True, vertical_alignment="center"), review.solved
+    if refined := finished(_REFINING, problem, "Solving and searching again"):
+        design, _ = refined.result()
+    scores = review.scores(design)
     with heading:
         label = "Refined pick" if refined else "Pick"
         st.text(f"{label}: {design_text(review.study.description, design)}", width="stretch")
@@ -116,15 +112,17 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
                 icon=":material/play_arrow:",
                 type="primary",
                 help="Run the high-fidelity solver at the pick.",
-                disabled=bool(refined or review.truth(design)) or review.solved.solving,
-                on_click=review.solved.start,
+                disabled=bool(review.truth(design)) or solved.solving,
+                on_click=solved.start,
                 args=(design,),
             )
+            work = Counting(partial(refine_and_solve, review.study, problem, _REFINING_SOLVES))
             st.button(
                 "Refine",
                 help=f"Solve up to {_REFINING_SOLVES} picks, learning from each, and keep the best.",
-                disabled=refining or bool(found.front),
-                on_click=start_refining,
+                disabled=is_active(_REFINING) or bool(refined or found.front),
+                on_click=start_job,
+                args=(_REFINING, problem, work, RUNS, lambda result: solved.keep(*result)),
             )
     show_solve()
     if known := [each for each in scores.values() if each.truth is not None]:

@@ -78,7 +78,7 @@ def pick_view() -> View:
         )
     experiment = replace(bundled, variance=variance) if bundled else pick_own_experiment(variance)
     view = View(experiment, Method(source == "morphed", infer))
-    needed("automatic beta", view, "Choosing β", lambda _: view.trial.auto_beta(view.method))
+    needed("automatic beta", view, "Choosing β", lambda progress: view.trial.auto_beta(view.method, progress))
     return view
 
 

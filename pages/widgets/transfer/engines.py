@@ -13,10 +13,10 @@ from flamelens.jobs.background import Job
 from flamelens.trainers.manifold.closed_form import Fit
 from flamelens.trainers.manifold.settings import SviSettings
 from flamelens.workflows.watched import fit_with_pyro
-from pages.widgets.jobs import TRAINING, job_for, start_job
+from pages.widgets.jobs import TRAINING, start_job
 from pages.widgets.live import live_view, show_panel
 from pages.widgets.transfer.controls import View, current_beta, pick_flame, pick_scalar
-from pages.widgets.waiting import watch
+from pages.widgets.waiting import finished
 
 
 def show(view: View) -> None:
@@ -37,19 +37,15 @@ def show(view: View) -> None:
             "The other tabs maximise the ELBO in closed form. The paper samples it: Pyro's SVI with Adam, "
             "which takes minutes with its 400 particles. It runs on while you look elsewhere."
         )
-    job = job_for("pyro", (view, beta))
-    if job is None or job.cancelled:
-        return
-    if job.done:
+    closed_form = task.fit(beta, method).elbo
+    if job := finished(
+        "pyro",
+        (view, beta),
+        "Fitting with Pyro",
+        share=lambda elbos: min(1.0, len(elbos) / settings.steps),
+        details=lambda job: show_panel("elbo-so-far", elbo_history(list(job.updates), closed_form)),
+    ):
         _compare(view, beta, job)
-    else:
-        closed_form = task.fit(beta, method).elbo
-        watch(
-            job,
-            "Fitting with Pyro",
-            share=lambda elbos: min(1.0, len(elbos) / settings.steps),
-            details=lambda: show_panel("elbo-so-far", elbo_history(list(job.updates), closed_form)),
-        )
 
 
 def _compare(view: View, beta: float, job: Job[float, Fit]) -> None:

@@ -9,7 +9,7 @@ from flamelens.figures.manifold.beta import error_curve
 from flamelens.figures.manifold.modes import variance_map, variance_range
 from flamelens.figures.manifold.reconstruction import profile
 from flamelens.jobs.background import BusyError
-from flamelens.jobs.progress import Counting, Progress, part_of
+from flamelens.jobs.progress import Counting, Progress, part_of, standing_at
 from flamelens.trainers.manifold.settings import BETA_GRID, FINE_BETA_GRID
 from pages.widgets.jobs import AHEAD, job_for, submit
 from pages.widgets.live import Frame
@@ -21,7 +21,7 @@ def _fit_curves(view: View, progress: Progress) -> None:
     """The chosen method's and its rival's, which the chart shows too. The trial keeps the fits."""
     for index, method in enumerate(methods := (view.method, view.method.rival)):
         view.trial.curve(method, progress=part_of(progress, index, len(methods)))
-        view.trial.auto_beta(method)
+        view.trial.auto_beta(method, standing_at(progress, index + 1, len(methods)))
 
 
 def show(view: View) -> None:

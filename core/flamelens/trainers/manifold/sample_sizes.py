@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from flamelens.jobs.progress import Progress, part_of, silent
+from flamelens.jobs.progress import Progress, part_of, silent, standing_at
 from flamelens.trainers.manifold.settings import BETA_GRID, Method
 from flamelens.trainers.manifold.trial import Baselines, BetaCurve, Trial
 
@@ -27,7 +27,7 @@ def compare_sizes(
     results = []
     for index, (size, trial) in enumerate(trials.items()):
         curve = trial.curve(method, progress=part_of(progress, index, len(trials)))
-        beta = trial.auto_beta(method)
+        beta = trial.auto_beta(method, standing_at(progress, index + 1, len(trials)))
         results.append(
             SizeResult(size, curve, beta, trial.error_at(beta, method), trial.baselines, trial.best_penalty)
         )

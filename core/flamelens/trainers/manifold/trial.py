@@ -68,9 +68,9 @@ class Trial:
     def error_at(self, beta: float, method: Method) -> float:
         return self.error(self.task.fit(beta, method).model)
 
-    def auto_beta(self, method: Method) -> float:
+    def auto_beta(self, method: Method, progress: Progress = silent) -> float:
         if method not in self._chosen:
-            self._chosen[method] = auto_beta(self.task, method)
+            self._chosen[method] = auto_beta(self.task, method, progress)
         return self._chosen[method]
 
     @cached_property

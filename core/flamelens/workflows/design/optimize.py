@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from flamelens.analysis.design.estimates import Estimate, MetricModel
@@ -36,15 +36,13 @@ def optimize(
     *,
     verify: bool = False,
     refine: int = 0,
-    further: Iterable[str] = (),
     progress: Progress = silent,
 ) -> Optimum:
     """With `verify`, the high-fidelity solver runs at the design, and each metric gets its `truth`.
 
-    With `refine`, it runs up to that many times, and the search learns from each run. `further` names metrics
-    to report beside the standard ones and the problem's.
+    With `refine`, it runs up to that many times, and the search learns from each run.
     """
-    model = open_metrics(study, [*further, *problem.metrics])
+    model = open_metrics(study, problem.metrics)
     return optimum_of(model, problem, verify=verify, refine=refine, progress=progress)
 
 

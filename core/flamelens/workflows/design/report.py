@@ -33,6 +33,7 @@ from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
 from flamelens.study.store import Study
 from flamelens.workflows.design.metrics import held_out_cases, held_out_checks, open_metrics, stored_truth
+from flamelens.workflows.design.optimize import beyond_cases
 from flamelens.workflows.evaluate import evaluate, source_labels
 from flamelens.workflows.export import check_output
 from flamelens.workflows.models import DEFAULT_MODEL, MODEL_KINDS, open_model
@@ -89,6 +90,7 @@ def report_html(
             for name, design in designs.items()
         ],
         outside={name: description.outside_range(design) for name, design in designs.items()},
+        beyond={name: beyond_cases(study, design) for name, (design, truth) in truths.items() if not truth},
         metrics=metrics_table(metrics, scores),
         metric_numbers=_download(score_rows(metrics, scores)),
         flux=_chart(flux_figure(metrics, truths)) if metrics.flux else None,

@@ -48,6 +48,8 @@ class View {
       for (const slider of sliders) this.setters[slider.name](slider.value);
     }
     if (this.wanted() !== this.asked || this.problem.textContent) this.refresh();
+    // The frame is the same, but the theme may not be.
+    else requestAnimationFrame(() => Object.values(this.panels).forEach((panel) => panel.plot && panel.drawFigure()));
   }
 
   wanted() {
