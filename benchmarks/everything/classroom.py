@@ -82,22 +82,24 @@ def time_class(students=30, seconds=120):
             ]
             memory = []
             while not all(each.done() for each in moving):
-                memory.append(sum(each.memory_info().rss for each in (server, *server.children())) / 1e6)
+                own, *jobs = (each.memory_info().rss / 1e6 for each in (server, *server.children()))
+                memory.append((own, own + sum(jobs)))
                 time.sleep(1)
         cores = (sum(server.cpu_times()[:2]) - used) / (time.monotonic() - start)
         maps, pages = np.concatenate([each.result() for each in moving]).T
         for visitor in (solver, trainer, *visitors):
             visitor.close()
     assert assets_digest() == assets
-    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(memory, 4))
+    quarters = ", ".join(f"{np.median(part):.0f}" for part in np.array_split(np.array(memory)[:, 0], 4))
     return {
         "All students open Explore at once": f"{start - arrived:.1f} s",
         "Moves, all without an error": f"{len(maps):,}",
         "Maps: median, 95th percentile, worst": spread(maps),
         f"Whole page, with its {REST_SECONDS} s rest: the same": spread(pages),
-        "Whole pages within 1 s": f"{np.mean(pages < 1):.1%}",
+        "Whole pages within 1 s": f"{np.mean(pages < 1):.2%}",
         "Solves and fine-tunings finished meanwhile": f"{solves.result()} and {trainings.result()}",
-        "Memory, with the jobs' processes: median of each quarter; peak": f"{quarters}; {max(memory):.0f} MB",
+        "Server's memory in each quarter of the moves": f"{quarters} MB",
+        "Peak memory, with the jobs' processes": f"{np.max(memory):.0f} MB",
         "CPU of the server's own process": f"{cores:.2f} cores",
     }
 

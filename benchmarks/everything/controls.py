@@ -154,7 +154,7 @@ class Walk:
         yield Answer(name, seconds, seconds)
 
     def _button(self, control, name):
-        if not control.text_content().startswith("Resume"):
+        if not control.text_content().startswith(("Resume", "Cancel")):
             control.click()
             yield self.answer(name, cancel=True)
 

@@ -127,7 +127,7 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     show_solve()
     if known := [each for each in scores.values() if each.truth is not None]:
         inside = sum(each.covered for each in known)
-        st.success(f"The simulation lies inside the 90 % interval for {inside} of {len(known)} metrics.")
+        st.info(f"The simulation lies inside the 90 % interval for {inside} of {len(known)} metrics.")
     elif warning := beyond_cases(review.study, design):
         plain_caption(f"⚠ {warning}")
     for limit in broken_limits(problem, scores):
