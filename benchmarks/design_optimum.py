@@ -66,7 +66,8 @@ def optima(model, rows, posed, **how):
         worse = (goal.cost(picked.truth) - best) / abs(best)
         covered, near, kept = covered + picked.covered, near + (worse <= TOLERANCE), kept + (not broken)
         print(
-            f"{goal.metric} {' '.join(map(str, problem.limits))}\n  {found.design}: solved {picked.truth:.4g}, "
+            f"{goal.metric} {' '.join(map(str, problem.limits))}\n"
+            f"  {found.design}: solved {picked.truth:.4g}, "
             f"stated {picked.lower:.4g} to {picked.upper:.4g}, worse than the pool's best by {worse:+.1%}"
             + "".join(f"; breaks {each} with {found.metrics[each.metric].truth:.4g}" for each in broken),
             flush=True,
