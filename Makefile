@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# Installing compiles nothing, so each module must keep its bytecode from its first import.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: $(INSTALLED)
