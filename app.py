@@ -4,7 +4,7 @@ import streamlit as st
 
 from flamelens.errors import FlamelensError
 from flamelens.workflows.dashboard import keep_streamlit_offline
-from pages.widgets.launching import open_a_tab
+from pages.widgets.launching import lifespan
 from pages.widgets.live import ROUTES
 from pages.widgets.text import plain_error
 
@@ -30,4 +30,4 @@ def main() -> None:
 
 
 keep_streamlit_offline()
-app = st.App(main, routes=ROUTES, lifespan=open_a_tab)
+app = st.App(main, routes=ROUTES, lifespan=lifespan)
