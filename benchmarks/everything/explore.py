@@ -21,7 +21,20 @@ LOCAL = ["--server.address", "127.0.0.1", "--browser.gatherUsageStats", "false"]
 VIEWPORT = {"width": 1400, "height": 950}
 SHRINK = 4
 MOVES = 10
-DRAG_SECONDS = 3
+DRAGS, DRAG_SECONDS = 3, 3
+# The maps' CSV link changes with each frame that is shown.
+COUNT_FRAMES = """() => {
+    const link = document.querySelector('.maps .numbers');
+    let shown = link.href;
+    window.painted = 0;
+    cancelAnimationFrame(window.looking);
+    const look = () => {
+        window.painted += link.href != shown;
+        shown = link.href;
+        window.looking = requestAnimationFrame(look);
+    };
+    look();
+}"""
 
 
 class Film:
@@ -40,6 +53,7 @@ class Film:
         self.session.send("Page.startScreencast", {"format": "png", "maxWidth": VIEWPORT["width"] // SHRINK})
 
     def stop(self):
+        self.session.send("Page.stopScreencast")
         self.session.remove_listener("Page.screencastFrame", self._keep)
         self.page.wait_for_timeout(300)
 
@@ -59,8 +73,8 @@ class Film:
             self.page.wait_for_timeout(1200)
             serving.settle(self.page)
 
-    def changes(self):
-        """When the maps changed. The last frame is kept, for the next call to compare with."""
+    def changes(self, least=6):
+        """When the maps changed by over `least` of 255. The last frame is kept, for the next call."""
         x, y, width, height = (self.area[key] / SHRINK for key in ("x", "y", "width", "height"))
         times, shown = [], None
         for at, data in sorted(self.frames):
@@ -68,7 +82,7 @@ class Film:
             pixels = np.asarray(image.crop((x, y, x + width, y + height)), int)
             if shown is None:
                 shown = pixels
-            elif np.mean(np.abs(pixels - shown).max(axis=-1) > 6) > 0.002:
+            elif np.mean(np.abs(pixels - shown).max(axis=-1) > least) > 0.002:
                 times.append(at)
                 shown = pixels
         self.frames = [max(self.frames)]
@@ -81,17 +95,26 @@ class Film:
         self.rest()
         return self.changes()[-1] - self.page.evaluate(sent_on)
 
-    def frame_rate(self):
+    def filmed_rate(self):
+        start, elapsed = self._drag(self.changes)
+        return sum(at < 1000 * (start + elapsed) for at in self.changes(least=0)) / elapsed
+
+    def painted_rate(self):
+        """Counted in the page once filming has stopped, since that takes the same cores and skips frames."""
+        _, elapsed = self._drag(lambda: self.page.evaluate(COUNT_FRAMES))
+        return self.page.evaluate("painted") / elapsed
+
+    def _drag(self, begin):
         self.point_at(0.05)
         self.page.mouse.down()
         self.rest()
-        self.changes()
+        begin()
         start = time.time()
         while (elapsed := time.time() - start) < DRAG_SECONDS:
             self.point_at(0.05 + 0.9 * elapsed / DRAG_SECONDS)
             time.sleep(0.004)
         self.page.mouse.up()
-        return sum(at < 1000 * (start + elapsed) for at in self.changes()) / elapsed
+        return start, elapsed
 
 
 def time_explore(browser, command, rivals, *, query=""):
@@ -127,8 +150,10 @@ def time_explore(browser, command, rivals, *, query=""):
         yield "Slider to settled pixels", f"{medians['ours']:.0f} ms"
         for name in rivals:
             yield name, f"{medians[name]:.0f} ms, {medians[name] / medians['ours']:.3g} times ours"
-        yield "Frames a second in a drag", f"{ours.frame_rate():.0f}"
+        filmed = median(ours.filmed_rate() for _ in range(DRAGS))
         ours.stop()
+        painted = median(ours.painted_rate() for _ in range(DRAGS))
+        yield "Frames a second in a drag; while filmed", f"{painted:.0f}; {filmed:.0f}"
         page.get_by_role("button", name="Nearest case").click()
         page.wait_for_timeout(2000)
         yield "Largest frame, which has truth", f"{max(sizes) / 1000:.0f} kB"
