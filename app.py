@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from flamelens.errors import FlamelensError
 from flamelens.workflows.dashboard import keep_streamlit_offline
 from pages.widgets.launching import lifespan
 from pages.widgets.live import ROUTES
-from pages.widgets.text import plain_error
+from pages.widgets.text import explaining_errors
 
 
 def main() -> None:
@@ -23,10 +22,8 @@ def main() -> None:
         st.Page("pages/import_study.py", title="Import", icon=":material/upload:", url_path="import"),
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
     ]
-    try:
+    with explaining_errors():
         st.navigation(pages, position="top").run()
-    except FlamelensError as error:
-        plain_error("This page cannot be shown.", error)
 
 
 keep_streamlit_offline()

@@ -8,6 +8,7 @@ from flamelens.analysis.comparison import compare, nearest_case
 from flamelens.figures.comparison import VIEWS, ComparisonMaps, field_colours, isoline_legend
 from flamelens.figures.design_space import design_space_figure
 from flamelens.figures.profiles import averages_figure, radial_figure
+from flamelens.study.description import Field
 from flamelens.study.geometry import Design
 from pages.widgets.design import (
     STATION,
@@ -23,13 +24,12 @@ from pages.widgets.metrics import cards_at, current_metrics
 from pages.widgets.remembering import remembered
 from pages.widgets.solve_here import show_solve, solved_designs
 from pages.widgets.study import current_study, kept, pick_field, pick_model
-from pages.widgets.text import plain_caption
+from pages.widgets.text import explaining_errors, plain_caption
 
 MAPS_HEIGHT = 520
 
 study = current_study()
 description, geometry = study.description, study.description.geometry
-design = current_design(study)
 solved, metrics = solved_designs(), current_metrics(study)
 colours = kept("colours", lambda: field_colours(study))
 
@@ -38,24 +38,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(width="stretch"):
         plain_caption(description.truth)
     field = pick_field(study)
-    has_truth = study.case_at(design, "high") is not None or "high" in solved.at(design)
-    st.button(
-        "Nearest case",
-        icon=":material/my_location:",
-        help="Move the sliders to the closest design that has high-fidelity truth.",
-        on_click=lambda: set_design(nearest_case(study, design).design),
-    )
-    if description.solver:
-        st.button(
-            "Solve here",
-            icon=":material/play_arrow:",
-            type="primary",
-            help="Run the solver at both fidelities, to get truth at this design.",
-            disabled=has_truth or solved.solving,
-            on_click=solved.start,
-            args=(design,),
-        )
-show_solve_in = st.container()
+    buttons = st.container(horizontal=True, width="content")
+picture = st.container()
 
 
 def compare_at(values: tuple[tuple[str, float], ...]) -> ComparisonMaps:
@@ -80,68 +64,92 @@ def draw_maps(design: Design) -> Frame:
     }
 
 
-live_view(
-    "design",
-    draw_maps,
-    rows=[["maps", "truth"], ["metrics"]],
-    sliders=design_sliders(study, design),
-    on_release=set_design,
-    inputs=(model, field, metrics, solved.arrivals),
-)
-with show_solve_in:
-    show_solve()
-plain_caption(f"{isoline_legend(study)} Drag to zoom, double-click to go back.")
+def show_buttons(design: Design) -> None:
+    st.button(
+        "Nearest case",
+        icon=":material/my_location:",
+        help="Move the sliders to the closest design that has high-fidelity truth.",
+        on_click=lambda: set_design(nearest_case(study, design).design),
+    )
+    if description.solver:
+        has_truth = study.case_at(design, "high") is not None or "high" in solved.at(design)
+        st.button(
+            "Solve here",
+            icon=":material/play_arrow:",
+            type="primary",
+            help="Run the solver at both fidelities, to get truth at this design.",
+            disabled=has_truth or solved.solving,
+            on_click=solved.start,
+            args=(design,),
+        )
 
+
+def pick_half(half: str, default: str) -> tuple[str, Field]:
+    key, names = half.lower(), [each.name for each in description.fields]
+    label = f"{half} the axis" if geometry.axisymmetric else half
+    view = st.selectbox(label, VIEWS, VIEWS.index(default), key=key, bind="query-params")
+    name = st.selectbox(
+        f"Field {key}", names, None, placeholder=field.name, key=f"{key}_field", bind="query-params"
+    )
+    return view, description.field(name or field.name)
+
+
+def show_profiles(design: Design) -> None:
+    comparison = maps_at(design).comparison
+    live_view(
+        "profiles",
+        lambda values: {
+            "averages": averages_figure(comparison, field, geometry, x=values[STATION]),
+            "radial": radial_figure(comparison, field, geometry, x=values[STATION]),
+        },
+        rows=[["averages", "radial"]],
+        sliders=[station_slider(study, design, "Profile")],
+        on_release=set_station,
+    )
+    st.caption("Averages are weighted by area. Their band averages the pointwise interval, so it errs wide.")
+
+
+plain_caption(f"{isoline_legend(study)} Drag to zoom, double-click to go back.")
 split, profiles, cases, method = st.tabs(
     ["Split view", "Profiles", "Design space", "Method"], key="tab", on_change="rerun", bind="query-params"
 )
-
 if split.open:
-    with split:
-        names = [each.name for each in description.fields]
-        halves = []
-        with st.container(horizontal=True):
-            for half, default in (("Above", "Prediction"), ("Below", "HF truth")):
-                key = half.lower()
-                view = st.selectbox(
-                    f"{half} the axis" if geometry.axisymmetric else half,
-                    VIEWS,
-                    VIEWS.index(default),
-                    key=key,
-                    bind="query-params",
-                )
-                name = st.selectbox(
-                    f"Field {key}",
-                    names,
-                    None,
-                    placeholder=field.name,
-                    key=f"{key}_field",
-                    bind="query-params",
-                )
-                halves.append((view, description.field(name or field.name)))
-        show_panel("split", maps_at(design).split(halves[0], halves[1], height=380))
+    with split.container(horizontal=True):
+        halves = pick_half("Above", "Prediction"), pick_half("Below", "HF truth")
 
-if profiles.open:
-    with profiles:
-        comparison = maps_at(design).comparison
+
+@st.fragment
+@explaining_errors()
+def follow_sliders() -> None:
+    """All that depends on the design. A release reruns only this, so that a server keeps up with a class."""
+    design = current_design(study)
+    # First, so that a solve which ends during this run is either still watched or already drawn.
+    with picture.container():
+        show_solve()
+    with buttons:
+        show_buttons(design)
+    with picture:
         live_view(
-            "profiles",
-            lambda values: {
-                "averages": averages_figure(comparison, field, geometry, x=values[STATION]),
-                "radial": radial_figure(comparison, field, geometry, x=values[STATION]),
-            },
-            rows=[["averages", "radial"]],
-            sliders=[station_slider(study, design, "Profile")],
-            on_release=set_station,
+            "design",
+            draw_maps,
+            rows=[["maps", "truth"], ["metrics"]],
+            sliders=design_sliders(study, design),
+            on_release=set_design,
+            inputs=(model, field, metrics, solved.arrivals),
         )
-        st.caption(
-            "Averages are weighted by area. Their band averages the pointwise interval, so it errs wide."
-        )
+    if split.open:
+        with split:
+            show_panel("split", maps_at(design).split(*halves, height=380))
+    if profiles.open:
+        with profiles:
+            show_profiles(design)
+    if cases.open:
+        with cases:
+            st.caption("The simulated designs. Click one to move the sliders to it.")
+            show_panel("cases", design_space_figure(study, design), on_click=partial(jump_to_case, study))
 
-if cases.open:
-    with cases:
-        st.caption("The simulated designs. Click one to move the sliders to it.")
-        show_panel("cases", design_space_figure(study, design), on_click=partial(jump_to_case, study))
+
+follow_sliders()
 
 if method.open:
     with method:

@@ -24,7 +24,7 @@ class Visitor:
         self._http = http.client.HTTPConnection(address, timeout=PATIENCE_SECONDS)
         self._page, self._script, self._query = page, "", urlencode(query)
         self._elements, self._fetched, self._moves, self._polled = {}, {}, 0, None
-        self.frames, self.frame_bytes = {}, {}
+        self.frames, self.frame_bytes, self._fragments = {}, {}, {}
         self.rerun()
 
     def __enter__(self):
@@ -52,13 +52,14 @@ class Visitor:
     def release(self, key):
         self._moves += 1
         event = {"event": "released", "value": {"move": self._moves, "values": self._fetched[key][1]}}
-        trigger = f"$$STREAMLIT_INTERNAL_KEY_{self.view(key)[0]}__events"
-        self.rerun(id=trigger, json_trigger_value=json.dumps([event]))
+        view = self.view(key)[0]
+        trigger = f"$$STREAMLIT_INTERNAL_KEY_{view}__events"
+        self.rerun(self._fragments[view], id=trigger, json_trigger_value=json.dumps([event]))
 
     def press(self, label):
         button = next(each for each in self.elements("button") if each.label == label)
         assert not button.disabled, label
-        self.rerun(id=button.id, trigger_value=True)
+        self.rerun(self._fragments[button.id], id=button.id, trigger_value=True)
 
     def enter(self, label, number):
         box = next(each for each in self.elements("number_input") if each.label == label)
@@ -93,7 +94,9 @@ class Visitor:
             path = tuple(message.metadata.delta_path)
             if message.delta.HasField("new_element"):  # it may replace a container
                 self._elements = {at: each for at, each in self._elements.items() if at[: len(path)] != path}
-            self._elements[path] = message.delta.new_element
+            element = self._elements[path] = message.delta.new_element
+            for widget in (element.button, element.bidi_component):
+                self._fragments[widget.id] = message.delta.fragment_id
         elif kind == "page_info_changed":
             self._query = message.page_info_changed.query_string
         elif kind == "navigation":

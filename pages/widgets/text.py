@@ -1,9 +1,13 @@
 """Text that may come from a user's files, and so is never read as Markdown or HTML."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 
 import streamlit as st
+
+from flamelens.errors import FlamelensError
 
 
 def literal(name: str) -> str:
@@ -22,3 +26,12 @@ def plain_caption(text: str) -> None:
 def plain_error(summary: str, error: Exception) -> None:
     st.error(summary)
     st.text(str(error))
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    """Around a page, and again around a fragment, whose errors do not reach its page."""
+    try:
+        yield
+    except FlamelensError as error:
+        plain_error("This page cannot be shown.", error)

@@ -89,6 +89,14 @@ def test_verify_brings_the_solver_to_the_pick(page, dashboard):
     expect(page.locator(".card", has_text="Wall heat load")).to_contain_text("truth")
 
 
+def test_refine_gives_a_solved_pick(page, dashboard):
+    open_design(page, dashboard, review="Optimise")
+    page.get_by_role("button", name="Refine").click()
+    expect(page.get_by_text("Refined pick:")).to_be_visible(timeout=240_000)
+    expect(page.get_by_text("inside the 90 % interval for")).to_be_visible()
+    expect(page.get_by_role("button", name="Verify")).to_be_disabled()
+
+
 @pytest.mark.parametrize(
     ("query", "text"),
     [
