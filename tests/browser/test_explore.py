@@ -92,6 +92,17 @@ def test_split_view_mirrors_another_view_below_the_axis(page, dashboard):
     assert full_in_viridis == [253, 231, 37, 255]
 
 
+def test_the_split_view_follows_a_release_and_leaves_missing_truth_blank(page, dashboard):
+    open_explore(page, dashboard)
+    assert colour(page, "split", 50, 10) == colour(page, "split", 50, -10) == SOLID
+    page.get_by_role("slider", name="Chamber radius").press("End")
+    expect(page.locator(".split")).to_contain_text("Not simulated at this design")
+    expect(page.get_by_role("button", name="Solve here")).to_be_enabled()
+    settle(page)
+    assert colour(page, "split", 50, 10) != SOLID
+    assert colour(page, "split", 50, -10) == [0, 0, 0, 0]
+
+
 def test_a_click_in_the_design_space_jumps_to_that_case(page, dashboard):
     open_explore(page, dashboard, "tab=Design+space")
     page.locator(".cases").scroll_into_view_if_needed()

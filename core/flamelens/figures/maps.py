@@ -46,10 +46,13 @@ class Map:
 
 @dataclass(frozen=True)
 class Picture:
-    """A map as a painter takes it. `values` are (nx, ny), and NaN in solids."""
+    """A map as a painter takes it. `values` are (nx, ny), and NaN in solids.
+
+    With a `side` of 1 it lies only above the axis, with -1 mirrored below it, and with 0 it fills its axes.
+    """
 
     axes: int
-    mirrored: bool
+    side: int
     label: str
     unit: str
     x_faces: Floats
@@ -106,7 +109,7 @@ def stacked_maps(maps: Sequence[Map], geometry: Geometry, *, height: int) -> Map
         band = (max(0.0, top - pitch + gap), top)
         _add_axes(figure, geometry, index + 1, band, geometry.y.extent, lowest=index == len(maps) - 1)
         _add_label(figure, shown.title, x=0, y=top, xanchor="left", yanchor="bottom")
-        pictures += _add_map(figure, shown, index + 1, band, mirrored=False)
+        pictures += _add_map(figure, shown, index + 1, band, side=0)
     return MapSheet(figure, pictures)
 
 
@@ -120,8 +123,8 @@ def split_map(above: Map, below: Map, geometry: Geometry, *, height: int) -> Map
     _add_label(
         figure, f"Above: {above.title}. Below: {below.title}.", x=0, y=1, xanchor="left", yanchor="bottom"
     )
-    upper = _add_map(figure, above, 1, (0.52, 1), mirrored=False)
-    return MapSheet(figure, upper + _add_map(figure, below, 1, (0, 0.48), mirrored=True))
+    upper = _add_map(figure, above, 1, (0.52, 1), side=1)
+    return MapSheet(figure, upper + _add_map(figure, below, 1, (0, 0.48), side=-1))
 
 
 def _empty_figure(geometry: Geometry, height: int) -> dict[str, Any]:
@@ -175,7 +178,7 @@ def _add_label(figure: dict[str, Any], text: str, **placement: Any) -> None:
 
 
 def _add_map(
-    figure: dict[str, Any], shown: Map, axes: int, band: tuple[float, float], *, mirrored: bool
+    figure: dict[str, Any], shown: Map, axes: int, band: tuple[float, float], *, side: int
 ) -> list[Picture]:
     colours, middle = shown.colours, sum(band) / 2
     colour_bar = {
@@ -214,7 +217,7 @@ def _add_map(
         return []
     picture = Picture(
         axes=axes,
-        mirrored=mirrored,
+        side=side,
         label=shown.label,
         unit=shown.unit,
         x_faces=shown.grid.x_faces.astype(np.float32),

@@ -81,7 +81,7 @@ def standalone(sheet: MapSheet) -> go.Figure:
     traces: list[dict[str, Any]] = [{"type": "scatter"} | trace for trace in sheet.figure["data"]]
     for picture in sheet.pictures:
         number = picture.axes if picture.axes > 1 else ""
-        axes, sign = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, -1 if picture.mirrored else 1
+        axes, sign = {"xaxis": f"x{number}", "yaxis": f"y{number}"}, picture.side or 1
         traces.append(
             axes
             | {

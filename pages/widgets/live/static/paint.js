@@ -53,18 +53,18 @@ export function paint(context, picture, box, ratio) {
   if (width <= 0 || height <= 0) return;
   const { x_faces, y_faces, values: { offset, step }, colour_range: [low, high] } = picture;
   const levels = levelsOf(picture);
-  const sign = picture.mirrored ? -1 : 1;
+  const sign = picture.side || 1;
   const [dx, dy] = [(box.x[1] - box.x[0]) / width, (box.y[1] - box.y[0]) / height];
-  // A mirrored picture goes on last, and only below the axis.
-  const first = picture.mirrored ? Math.min(height, Math.max(0, Math.round(box.y[1] / dy))) : 0;
-  if (first === height) return;
+  const axis = Math.min(height, Math.max(0, Math.round(box.y[1] / dy)));
+  const [first, end] = [picture.side < 0 ? axis : 0, picture.side > 0 ? axis : height];
+  if (first === end) return;
 
   const palette = new Uint32Array(picture.palette.buffer, picture.palette.byteOffset, 256);
   const [scale, shift] = [(255 * step) / (high - low), (255 * (offset - low)) / (high - low) + 0.5];
   const columns = Array.from({ length: width }, (_, i) => locate(x_faces, box.x[0] + (i + 0.5) * dx));
-  const image = context.createImageData(width, height - first);
+  const image = context.createImageData(width, end - first);
   const pixels = new Uint32Array(image.data.buffer);
-  for (let j = first, pixel = 0; j < height; j++) {
+  for (let j = first, pixel = 0; j < end; j++) {
     const row = locate(y_faces, sign * (box.y[1] - (j + 0.5) * dy));
     for (let i = 0; i < width; i++) {
       const level = levelAt(levels, y_faces.length - 1, columns[i], row);
@@ -74,7 +74,7 @@ export function paint(context, picture, box, ratio) {
   context.putImageData(image, left, top + first);
 
   context.save();
-  context.clip(new Path2D(`M${left} ${top + first}h${width}v${height - first}h${-width}z`));
+  context.clip(new Path2D(`M${left} ${top + first}h${width}v${end - first}h${-width}z`));
   const place = (points, k) => [left + (points[k] - box.x[0]) / dx, top + (box.y[1] - sign * points[k + 1]) / dy];
   // In short paths of hairlines: a long path costs far more than its parts.
   Object.assign(context, { strokeStyle: "#fff6", lineWidth: 0.6 });

@@ -158,7 +158,7 @@ export class Panel {
     if (!box) return;
     const x = box.x[0] + ((left - box.left) / box.width) * (box.x[1] - box.x[0]);
     const signedY = box.y[1] - ((top - box.top) / box.height) * (box.y[1] - box.y[0]);
-    const y = this.content.pictures.some((picture) => picture.mirrored) ? Math.abs(signedY) : signedY;
+    const y = this.content.pictures.some((picture) => picture.side) ? Math.abs(signedY) : signedY;
     const [xAxis, yAxis] = this.layout.meta.coordinates;
     const number = (value, unit) => (Number.isNaN(value) ? "solid" : `${Number(value.toPrecision(4))} ${unit}`);
     const values = this.content.pictures.map((p) => `${p.label}: ${number(valueAt(p, x, y), p.unit)}`);
