@@ -11,7 +11,7 @@ from flamelens.figures.mesh import case_mesh
 from flamelens.study.cases import Case
 from pages.widgets.design import current_design
 from pages.widgets.live import Panel, show_panel, show_panels
-from pages.widgets.study import current_study
+from pages.widgets.study import current_study, kept
 from pages.widgets.text import plain_caption
 from pages.widgets.validation import LIMITS, show_validation
 
@@ -50,7 +50,7 @@ designs, mesh, fidelities, *validation = st.tabs(
 
 if designs.open:
     with designs:
-        show_panel("designs", design_space_figure(study))
+        show_panel("designs", kept("designs", lambda: design_space_figure(study)))
         cost, sets = st.columns(2, vertical_alignment="center")
         with cost:
             if any(case.cost for case in study.cases):

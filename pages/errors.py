@@ -21,7 +21,7 @@ from flamelens.workflows.evaluate import evaluate, source_labels
 from pages.widgets.design import jump_to_case
 from pages.widgets.learning_curve import show_learning_curve
 from pages.widgets.live import show_panel
-from pages.widgets.study import computed, current_study, own_models, pick_field
+from pages.widgets.study import computed, current_study, kept, own_models, pick_field
 from pages.widgets.text import plain_caption
 from pages.widgets.waiting import needed
 
@@ -102,7 +102,7 @@ with summary:
     st.caption("Mean error over the whole domain, in %. *All* is the geometric mean over the fields.")
     errors = evaluation.overall().assign(All=evaluation.geometric_mean()).rename(index=labels)
     st.dataframe(errors.rename_axis(index=None).style.format("{:.2f}"))
-    show_panel("sketch", region_sketch(description, description.design({})))
+    show_panel("sketch", kept("regions", lambda: region_sketch(description, description.design({}))))
 plain_caption(description.truth)
 
 by_case, coverage, learning, definition = st.tabs(

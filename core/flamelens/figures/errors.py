@@ -47,7 +47,8 @@ def region_figure(
             marker_color=colour,
             hovertemplate="%{y:.2f} %",
         )
-        figure.add_hline(rows.loc[OVERALL, "error"], line={"color": colour, "dash": "dash", "width": 1.5})
+        overall, dashed = rows.loc[OVERALL, "error"], {"color": colour, "dash": "dash", "width": 1.5}
+        figure.add_shape(type="line", xref="paper", x0=0, x1=1, y0=overall, y1=overall, line=dashed)
     if logarithmic:
         # Inlets are often predicted to round-off, which would squeeze every other bar to the top.
         figure.update_yaxes(range=np.log10([SMALLEST_SHOWN, 1.5 * max(table["upper"].max(), 1)]))

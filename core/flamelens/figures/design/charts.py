@@ -37,7 +37,7 @@ def landscape_figure(study: Study, model: MetricModel, view: Landscape, design: 
         x=x,
         y=y,
         z=estimates.value,
-        customdata=view.rows.tolist(),
+        customdata=view.rows,
         name=as_text(metric.title),
         colorscale="Viridis",
         contours={"coloring": "heatmap", "showlabels": True, "labelfont": {"color": "white"}},

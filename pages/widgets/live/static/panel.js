@@ -113,7 +113,7 @@ export class Panel {
     }
     await Plotly.react(this.plot, data, layout, this.canvas ? MAP_CONFIG : CONFIG);
     if (!first) return;
-    this.plot.on("plotly_click", ({ points }) => this.onClick(points[0].customdata));
+    this.plot.on("plotly_click", ({ points: [{ customdata: data }] }) => this.onClick(ArrayBuffer.isView(data) ? [...data] : data));
     if (!this.canvas) return;
     this.plot.on("plotly_relayout", () => this.shareZoom());
     this.plot.on("plotly_doubleclick", () => this.shareZoom({ reset: true }));
