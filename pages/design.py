@@ -44,8 +44,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Pin this design",
         icon=":material/push_pin:",
         disabled=not review.can_pin(design),
-        on_click=review.pin,
-        args=(design,),
+        on_click=lambda: review.pin(current_design(study)),
     )
     report.button(
         "Report",

@@ -42,17 +42,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
 picture = st.container()
 
 
-def compare_at(values: tuple[tuple[str, float], ...]) -> ComparisonMaps:
+def compare_at(values: tuple[tuple[str, float], ...], _arrivals: int) -> ComparisonMaps:
     comparison = compare(study, model, dict(values), solved.at(dict(values)))
     return ComparisonMaps(description, colours, comparison, kind.uncertainty)
 
 
 # The tabs below show the design that the last frame showed, so its prediction is kept.
-latest = remembered("explore.latest", (model, solved.arrivals), lambda: lru_cache(1)(compare_at))
+latest = remembered("explore.latest", model, lambda: lru_cache(1)(compare_at))
 
 
 def maps_at(design: Design) -> ComparisonMaps:
-    return latest(tuple(design.items()))
+    return latest(tuple(design.items()), solved.arrivals)
 
 
 def draw_maps(design: Design) -> Frame:
@@ -69,7 +69,7 @@ def show_buttons(design: Design) -> None:
         "Nearest case",
         icon=":material/my_location:",
         help="Move the sliders to the closest design that has high-fidelity truth.",
-        on_click=lambda: set_design(nearest_case(study, design).design),
+        on_click=lambda: set_design(nearest_case(study, current_design(study)).design),
     )
     if description.solver:
         has_truth = study.case_at(design, "high") is not None or "high" in solved.at(design)
@@ -79,8 +79,7 @@ def show_buttons(design: Design) -> None:
             type="primary",
             help="Run the solver at both fidelities, to get truth at this design.",
             disabled=has_truth or solved.solving,
-            on_click=solved.start,
-            args=(design,),
+            on_click=lambda: solved.start(current_design(study)),
         )
 
 

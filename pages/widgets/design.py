@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from flamelens.study.description import Parameter
 from flamelens.study.geometry import Design
@@ -17,7 +18,10 @@ _FIRST_STATION = 0.35  # of the way along x
 
 def current_design(study: Study) -> dict[str, float]:
     if "design" not in st.session_state:
-        st.session_state["design"] = _from_url(study)
+        st.session_state["design"] = _from_url(study, study.description.design({}))
+    elif (context := get_script_run_ctx()) and context.is_history_navigation:
+        # Only after Back or Forward: at other reruns the browser's URL may lag behind a move.
+        st.session_state["design"] = _from_url(study, st.session_state["design"])
     design = st.session_state["design"]
     linked = {_url_key(study, name): repr(value) for name, value in design.items()}
     if any(st.query_params.get(name) != text for name, text in linked.items()):
@@ -67,15 +71,15 @@ def _url_key(study: Study, name: str) -> str:
     return name if study.description.solver else f"design.{name}"
 
 
-def _from_url(study: Study) -> dict[str, float]:
-    design = study.description.design({})
+def _from_url(study: Study, otherwise: Design) -> dict[str, float]:
+    design = dict(otherwise)
     for parameter in study.description.parameters:
         try:
-            value = float(st.query_params.get(_url_key(study, parameter.name), parameter.default))
+            value = float(st.query_params.get(_url_key(study, parameter.name), design[parameter.name]))
         except ValueError:
             value = math.nan
         if parameter.low <= value <= parameter.high:
             design[parameter.name] = value
         else:
-            st.toast("A value in the link is outside the study's range. Its slider is at the default.")
+            st.toast("A value in the link is outside the study's range. Its slider ignores it.")
     return design

@@ -74,6 +74,18 @@ def test_pinned_designs_are_compared_and_reported(page, dashboard, tmp_path):
         assert download(paper, paper.locator(".numbers").first).read_text("utf-8-sig").startswith("design,")
 
 
+def test_a_click_right_after_a_move_takes_the_new_design(page, dashboard):
+    open_design(page, dashboard, OF=2.4, l_r=0, d_c=10)
+    page.get_by_role("button", name="Pin this design").hover()
+    # Holds the timer that would tell the page of the move.
+    page.evaluate("{ const wait = setTimeout; setTimeout = (f, ms) => wait(f, ms == 200 ? 1e6 : ms) }")
+    page.get_by_role("slider", name="Recess").press("End")
+    page.mouse.down()
+    expect(page).to_have_url(re.compile(r"l_r=15"))
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(r"pin=2\.4\+15\.0\+10\.0"))
+
+
 def test_a_click_on_the_landscape_moves_the_sliders(page, dashboard):
     open_design(page, dashboard, review="Landscape", pin="nonsense")
     page.locator(".landscape .contour").first.wait_for()
@@ -90,9 +102,13 @@ def test_verify_brings_the_solver_to_the_pick(page, dashboard):
 
 
 def test_refine_gives_a_solved_pick(page, dashboard):
-    open_design(page, dashboard, review="Optimise")
+    limit = {"limit1": "Wall heat load [kW]", "limit1_wall_heat_load": 25}
+    open_design(page, dashboard, review="Optimise", **limit)
     page.get_by_role("button", name="Refine").click()
     expect(page.get_by_text("Refined pick:")).to_be_visible(timeout=240_000)
+    row = page.locator("tr", has_text="Wall heat load")
+    expect(row).to_contain_text("truth")
+    assert float(re.search(r"to (\S+)\)", row.text_content())[1]) <= 25
     expect(page.get_by_text("inside the 90 % interval for")).to_be_visible()
     expect(page.get_by_role("button", name="Verify")).to_be_disabled()
 

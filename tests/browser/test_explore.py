@@ -134,6 +134,17 @@ def test_solve_here_brings_truth_to_a_new_design(page, dashboard):
     assert float(readings["HF truth"]) == pytest.approx(float(readings["Prediction"]), rel=0.05)
 
 
+def test_back_undoes_a_move_and_forward_redoes_it(page, dashboard):
+    open_explore(page, dashboard, "OF=2.4&l_r=3.0&d_c=9.0")
+    recess = page.get_by_role("slider", name="Recess")
+    recess.press("End")
+    expect(page).to_have_url(re.compile("l_r=15"))
+    page.go_back()
+    expect(recess).to_have_value("3")
+    page.go_forward()
+    expect(recess).to_have_value("15")
+
+
 def test_a_bad_link_opens_at_the_default(page, dashboard):
     open_explore(page, dashboard, "OF=hot&d_c=1&model=none&field=none")
     expect(page.get_by_role("slider", name="Chamber radius")).to_have_value("7.3")

@@ -75,6 +75,17 @@ def test_a_release_keeps_the_frame_and_moves_nobody_else(url):
         assert other.frames["design"] == before
 
 
+def test_a_solve_that_ends_among_releases_is_drawn(url):
+    with Visitor(url, **DESIGN) as visitor:
+        visitor.press("Solve here")
+        deadline = time.monotonic() + 240
+        while b"truth 0." not in visitor.frames["design"]:  # on a metric's card
+            assert time.monotonic() < deadline, "the solve never ended"
+            time.sleep(0.2)
+            visitor.release("design")
+        assert b"High-fidelity truth, T [K] (solved here)" in visitor.frames["design"]
+
+
 def test_training_queues_within_a_bound_and_ends_with_its_tab(url):
     earlier, visitors = workers(), []
     while not (visitors and visitors[-1].elements("toast")):

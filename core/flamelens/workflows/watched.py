@@ -11,7 +11,7 @@ from flamelens.study.cases import Fidelity
 from flamelens.study.geometry import Design
 from flamelens.study.solution import Solution
 from flamelens.study.store import Study
-from flamelens.workflows.design.optimize import optimize
+from flamelens.workflows.design.optimize import Optimum, optimize
 
 if TYPE_CHECKING:
     from flamelens.trainers.manifold.closed_form import Fit, Problem
@@ -32,12 +32,10 @@ def solve_both(design: Design, report: Callable[[Step], None]) -> dict[Fidelity,
 
 def refine_and_solve(
     study: Study, problem: optimum.Problem, solves: int, progress: Progress
-) -> tuple[Design, dict[Fidelity, Solution]]:
+) -> tuple[Optimum, dict[Fidelity, Solution]]:
     """The refined pick, with its truth for every page to show."""
-    design = optimize(
-        study, problem, refine=solves, progress=lambda done, _: progress(done, solves + 1)
-    ).design
-    return design, solve_both(design, standing_at(progress, solves, solves + 1))
+    pick = optimize(study, problem, refine=solves, progress=lambda done, _: progress(done, solves + 1))
+    return pick, solve_both(pick.design, standing_at(progress, solves, solves + 1))
 
 
 def fit_with_pyro(problem: "Problem", settings: "SviSettings", report: Callable[[float], None]) -> "Fit":

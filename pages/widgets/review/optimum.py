@@ -99,8 +99,9 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
     design = review.design if any(pick.design == review.design for pick in found.front) else found.design
     heading, solved = st.container(horizontal=True, vertical_alignment="center"), review.solved
     if refined := finished(_REFINING, problem, "Solving and searching again"):
-        design, _ = refined.result()
-    scores = review.scores(design)
+        found, _ = refined.result()
+        design = found.design
+    scores = review.scores(design) | (found.metrics if refined else {})
     with heading:
         label = "Refined pick" if refined else "Pick"
         st.text(f"{label}: {design_text(review.study.description, design)}", width="stretch")
@@ -122,7 +123,7 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
                 help=f"Solve up to {_REFINING_SOLVES} picks, learning from each, and keep the best.",
                 disabled=is_active(_REFINING) or bool(refined or found.front),
                 on_click=start_job,
-                args=(_REFINING, problem, work, RUNS, lambda result: solved.keep(*result)),
+                args=(_REFINING, problem, work, RUNS, lambda done: solved.keep(done[0].design, done[1])),
             )
     show_solve()
     if known := [each for each in scores.values() if each.truth is not None]:
@@ -138,3 +139,5 @@ def _show_result(review: Review, problem: Problem, found: Optimum) -> None:
         figure = front_figure(review.metrics, [goal.metric for goal in problem.goals], front, scores)
         show_panel("front", figure, on_click=review.move_to)
     st.dataframe(metrics_table(review.metrics, {"Estimate (90 % interval)": scores}), hide_index=True)
+    if refined:
+        st.caption("These estimates have learned from the earlier picks. The cards above have not.")

@@ -29,8 +29,8 @@ def landscape_figure(study: Study, model: MetricModel, view: Landscape, design: 
         band = {"x": np.r_[x, x[::-1]], "y": np.r_[estimates.lower[0], estimates.upper[0, ::-1]]}
         fill = {"fill": "toself", "fillcolor": translucent(BLUE, 0.25), "hoverinfo": "skip"}
         figure.add_scatter(name="90 % interval", mode="none", **band, **fill)
-        clickable = view.rows[0].tolist()
-        figure.add_scatter(x=x, y=estimates.value[0], customdata=clickable, name="Estimate", line_color=BLUE)
+        line = {"x": x, "y": estimates.value[0], "customdata": view.rows[0].tolist(), "line_color": BLUE}
+        figure.add_scatter(name="Estimate", hovertemplate="%{y:.4g} at %{x}<extra></extra>", **line)
         figure.add_vline(design[across.name], line={"color": VERMILION, "dash": "dot"})
         return figure.update_yaxes(title_text=as_text(metric.title))
     figure.add_contour(
@@ -124,6 +124,7 @@ def front_figure(
     figure.add_scatter(
         customdata=model.space.rows(design for design, _ in front).tolist(),
         hovertext=[as_text(design_text(model.description, design)) for design, _ in front],
+        hovertemplate="%{x:.4g}, %{y:.4g}<br>%{hovertext}<extra></extra>",
         name="Pareto front",
         mode="markers",
         marker={"color": BLUE, "size": 8},

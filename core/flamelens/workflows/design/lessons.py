@@ -142,7 +142,7 @@ def _uncertainty(study: Study) -> Answer:
     check = held_out_checks(study, model)[name]
 
     def stated(estimate: Estimate) -> str:
-        return f"{interval_text(estimate)} K, {estimate.upper - estimate.lower:.0f} K wide"
+        return f"{interval_text(estimate)} K, {round(estimate.upper) - round(estimate.lower)} K wide"
 
     view = landscape(model, name, _CORNER, _NAMES.index("l_r"), _NAMES.index("d_c"))
     return Answer(

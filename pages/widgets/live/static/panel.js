@@ -2,7 +2,12 @@
 import { element } from "./dom.js";
 import { paint, valueAt } from "./paint.js";
 
-const CONFIG = { displaylogo: false, showSendToCloud: false, modeBarButtonsToRemove: ["select2d", "lasso2d"] };
+const CONFIG = {
+  displaylogo: false,
+  showSendToCloud: false,
+  showTips: false,
+  modeBarButtonsToRemove: ["select2d", "lasso2d"],
+};
 const MAP_CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisRangeEntryBoxes: false };
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const mapPanels = new Set();

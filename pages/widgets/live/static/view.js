@@ -5,6 +5,7 @@ import { Panel } from "./panel.js";
 const ARRAYS = { uint8: Uint8Array, float32: Float32Array };
 // A rerun of the page competes with the frame, so it waits until the hand has rested.
 const REST_MS = 200;
+const ELSEWHERE = ["pointerdown", "focusin"];
 const views = new WeakMap();
 
 function decode(buffer) {
@@ -31,6 +32,9 @@ class View {
     this.grid = element("div", this.root, { className: "panels" });
     this.panels = {};
     this.move = 0;
+    // Another control must not act on the values from before the move.
+    this.hurry = ({ target }) => this.resting && !this.controls.contains(target) && this.release();
+    for (const name of ELSEWHERE) document.addEventListener(name, this.hurry, true);
   }
 
   update(component) {
@@ -71,20 +75,26 @@ class View {
         output.textContent = input.ariaValueText = reading(slider, value);
       };
       input.oninput = () => {
-        clearTimeout(this.resting);
+        this.stopResting();
         this.move += 1;
         this.setters[name](input.valueAsNumber);
         this.refresh();
       };
       // A drag that ends where it began fires no change event.
       input.onchange = input.onpointerup = () => {
-        clearTimeout(this.resting);
+        this.stopResting();
         this.resting = setTimeout(() => this.release(), REST_MS);
       };
     }
   }
 
+  stopResting() {
+    clearTimeout(this.resting);
+    this.resting = null;
+  }
+
   release() {
+    this.stopResting();
     this.component.setTriggerValue("released", { move: this.move, values: { ...this.values } });
   }
 
@@ -146,7 +156,8 @@ export function render(component) {
   const view = views.get(parent);
   view.update(component);
   return () => {
-    clearTimeout(view.resting);
+    view.stopResting();
+    for (const name of ELSEWHERE) document.removeEventListener(name, view.hurry, true);
     view.closePanels();
     view.root.remove();
     views.delete(parent);
