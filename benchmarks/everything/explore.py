@@ -154,8 +154,9 @@ def time_explore(browser, command, rivals, *, query=""):
         ours.stop()
         painted = median(ours.painted_rate() for _ in range(DRAGS))
         yield "Frames a second in a drag; while filmed", f"{painted:.0f}; {filmed:.0f}"
+        dragged = median(sizes) / 1000
         page.get_by_role("button", name="Nearest case").click()
         page.wait_for_timeout(2000)
-        yield "Largest frame, which has truth", f"{max(sizes) / 1000:.0f} kB"
+        yield "A frame in a drag; the largest, with truth", f"{dragged:.0f}; {max(sizes) / 1000:.0f} kB"
         for film, _ in films.values():
             film.page.close()

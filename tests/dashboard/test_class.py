@@ -30,9 +30,12 @@ def maps_in(frame, panel):
     maps = {}
     for picture in json.loads(frame[8 : 8 + length])[panel]["pictures"]:
         values, rows = picture["values"], picture["y_faces"]["length"] - 1
-        start, count = 8 + length + values["changes"]["offset"], values["changes"]["length"]
-        low, high = np.frombuffer(frame, np.uint8, count, start).astype(int).reshape(2, -1, rows)
-        levels = (low + 256 * high - 128).cumsum(axis=0) % 2**16
+        changes, jumps = (
+            np.frombuffer(frame, each["dtype"], each["length"], 8 + length + each["offset"]).astype(int)
+            for each in (values["changes"], values["jumps"])
+        )
+        changes[changes == -128] = jumps
+        levels = changes.reshape(-1, rows).cumsum(axis=0)
         maps[picture["label"]] = np.where(levels, values["offset"] + values["step"] * levels, np.nan)
     return maps
 

@@ -21,7 +21,8 @@ Frame = Mapping[str, Panel]
 # The browser supplies the theme. Applying one here costs each figure more than its data does.
 pio.templates.default = "none"
 
-_LEVELS = 2046  # so that a value is right to 0.025 % of its map's range
+_LEVELS = 1022  # so that a value is right to 0.05 % of its map's range
+_JUMP = -128
 
 
 def encode(frame: Frame) -> bytes:
@@ -57,13 +58,15 @@ def panel_csv(panel: Panel) -> str:
 def _levels(values: Floats) -> dict[str, Any]:
     """A cell's value is `offset + step * level`, and level 0 is solid.
 
-    Levels travel as their changes along x, plus 128: all low bytes, then all high ones. That deflates well.
+    Levels travel as their changes along x, a byte each. `_JUMP` stands for the next of the larger `jumps`.
     """
     low, high = float(np.fmin.reduce(values, None)), float(np.fmax.reduce(values, None))
     step = (high - low) / _LEVELS or 1.0
-    levels = np.fmax((values - low) / step + 1.5, 0).astype(np.uint16)
-    changes = np.diff(levels, axis=0, prepend=np.uint16(0)) + 128
-    return {"changes": np.array([changes, changes >> 8], np.uint8), "offset": low - step, "step": step}
+    levels = np.fmax((values - low) / step + 1.5, 0).astype(np.int16)
+    changes = np.diff(levels, axis=0, prepend=np.int16(0))
+    small, large = changes.astype(np.int8), np.abs(changes) >= -_JUMP
+    small[large] = _JUMP
+    return {"changes": small, "jumps": changes[large], "offset": low - step, "step": step}
 
 
 def _plain(panel: Panel, levels: Mapping[int, dict[str, Any]]) -> dict[str, Any]:

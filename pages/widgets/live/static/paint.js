@@ -1,5 +1,6 @@
 // Paints a picture (figures/maps.py) on a canvas, at the screen's resolution.
 const SOLID = 0xffa09a96; // grey, as little-endian RGBA
+const JUMP = -128;
 const DASHES = [[], [6, 4], [2, 3]];
 
 // The cell that holds `at`, and the neighbour to blend with. `cell` is -1 outside the grid.
@@ -32,10 +33,11 @@ function levelAt(levels, rows, x, y) {
 // Levels travel as their changes along x (live/frames.py).
 function levelsOf({ values, y_faces }) {
   if (!values.levels) {
-    const { changes } = values;
-    const [levels, rows] = [new Uint16Array(changes.length / 2), y_faces.length - 1];
-    for (let cell = 0; cell < levels.length; cell++) {
-      levels[cell] = (cell < rows ? 0 : levels[cell - rows]) + changes[cell] + 256 * changes[levels.length + cell] - 128;
+    const { changes, jumps } = values;
+    const [levels, rows] = [new Uint16Array(changes.length), y_faces.length - 1];
+    for (let cell = 0, jump = 0; cell < levels.length; cell++) {
+      const change = changes[cell] === JUMP ? jumps[jump++] : changes[cell];
+      levels[cell] = (cell < rows ? 0 : levels[cell - rows]) + change;
     }
     values.levels = levels;
   }

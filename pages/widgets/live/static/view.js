@@ -2,7 +2,7 @@
 import { element } from "./dom.js";
 import { Panel } from "./panel.js";
 
-const ARRAYS = { uint8: Uint8Array, float32: Float32Array };
+const ARRAYS = { int8: Int8Array, uint8: Uint8Array, int16: Int16Array, float32: Float32Array };
 // A rerun of the page competes with the frame, so it waits until the hand has rested.
 const REST_MS = 200;
 const ELSEWHERE = ["pointerdown", "focusin"];
