@@ -1,6 +1,6 @@
-"""Two made-up studies of a reacting jet in a nozzle whose wall moves. No model or setting was chosen on them.
+"""Two made-up studies of a reacting jet in a nozzle whose wall moves. No model was tuned on them.
 
-The large one holds ten times the bundled study's cells, and goes through `import` as a user's would.
+The large one holds 16 times the bundled study's cells, and goes through `import` as a user's would.
 """
 
 from dataclasses import dataclass
